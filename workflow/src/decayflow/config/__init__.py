@@ -1,0 +1,1 @@
+"""The typed schema of config.yaml. Unknown keys are errors."""

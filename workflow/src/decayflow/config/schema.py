@@ -1,0 +1,116 @@
+"""The whole configuration, and the checks that span its parts."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from decayflow.config.base import Count, Name, OneOrMore, Positive, PositiveCount, Strict
+from decayflow.config.experiments import Comparison
+from decayflow.config.process import Detector, Process
+from decayflow.config.recipe import Acceptance, Recipe
+from decayflow.physics.decay_tree import DecayTrees
+
+Scale = Literal["smoke", "quick", "reference", "paper"]
+
+
+class Split(Strict):
+    train: Positive = 4
+    validation: Positive = 1
+    test: Positive = 1
+
+
+class Study(Recipe, Comparison):
+    title: str | None = None
+    signal: Name
+    backgrounds: Annotated[OneOrMore[Name], Field(min_length=1)]
+    events: PositiveCount | None = None
+    split: Split = Split()
+    acceptance: Acceptance | None = None
+    expected_efficiency: dict[Name, Annotated[Positive, Field(le=1)]] = {}
+    # Set on the studies that a scan expands into: (the study as written, parameter, value).
+    scan_point: tuple[str, str, float] | None = None
+
+    @property
+    def processes(self) -> list[str]:
+        return [self.signal, *self.backgrounds]
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(**{name: getattr(self, name) for name in Recipe.model_fields})
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(set(self.processes)) < len(self.processes):
+            raise ValueError("a process appears twice among signal and backgrounds")
+        if self.acceptance and (needed := self.acceptance.violations(self.selection)):
+            raise ValueError(
+                "the selection is looser than the acceptance, so generation would drop events that "
+                f"it keeps. Set {' and '.join(needed)}; that simulates new events"
+            )
+        return self
+
+
+class Validation(Strict):
+    """Sizes of the `validate` target, in selected events."""
+
+    processes: OneOrMore[Name] | None = None
+    stock_events: PositiveCount = 1300
+    tuned_events: PositiveCount = 2500
+    audit_events: PositiveCount = 1000
+
+
+class Config(Strict):
+    scale: Scale = "quick"
+    seed: Count = 1
+    run: Annotated[OneOrMore[Name], Field(min_length=1)]
+    store: str | None = None
+    generators: str | None = None
+    energy_gev: Positive = 13000
+    detector: Detector = Detector()
+    processes: dict[Name, Process]
+    studies: dict[Name, Study]
+    validation: Validation = Validation()
+
+    @model_validator(mode="after")
+    def _names_resolve(self) -> Self:
+        for name in self.run:
+            if name not in self.studies:
+                raise ValueError(f"run: no study '{name}'; there are {', '.join(self.studies)}")
+        named = {f"studies.{name}": study.processes for name, study in self.studies.items()}
+        for key, processes in {**named, "validation": self.validation.processes or []}.items():
+            for process in processes:
+                if process not in self.processes:
+                    known = ", ".join(self.processes)
+                    raise ValueError(f"{key}: no process '{process}'; there are {known}")
+        for name in self.run:
+            self._check_study(name, self.studies[name])
+        return self
+
+    def _check_study(self, name: str, study: Study) -> None:
+        processes = {process: self.processes[process] for process in study.processes}
+        if study.events is None and not all(process.files for process in processes.values()):
+            raise ValueError(
+                f"studies.{name}.events: give the number of selected events per process"
+            )
+        for process_name, process in processes.items():
+            if study.selection.match.required != "none" and not process.tree:
+                raise ValueError(f"processes.{process_name}.tree: {name} needs it, to match jets")
+        if "gen" in self.views(name):
+            roles = {
+                frozenset(DecayTrees(p.tree).roles if p.tree else []) for p in processes.values()
+            }
+            if study.selection.match.required != "partons" or len(roles) > 1:
+                raise ValueError(
+                    f"studies.{name}: ordering gen needs selection.match.required: partons, and the "
+                    "same role names in every process's tree"
+                )
+
+    def views(self, study: str) -> list[str]:
+        """The datasets that a study's models read; always the p_T-ordered one."""
+        experiments = self.studies[study].models.values()
+        views = ["pt"]
+        if any("gen" in experiment.ordering for experiment in experiments):
+            views.append("gen")
+        if any("all_jets" in experiment.inputs for experiment in experiments):
+            views.append("all_jets")
+        return views

@@ -1,0 +1,112 @@
+"""Finds the generators and runs them, in scratch folders that they can cope with."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from decayflow.errors import InputError
+
+# MadGraph's makefiles and conda's launchers break on anything else in a path.
+PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
+
+ACTIVATE = """
+if [ -d "$1" ]; then
+    export CONDA_PREFIX="$1" PATH="$1/bin:$PATH"
+    for script in "$1"/etc/conda/activate.d/*.sh; do [ -f "$script" ] && . "$script"; done
+else
+    . "$1"
+fi >&2
+env -0
+"""
+
+
+class Toolchain:
+    """MadGraph, Pythia and Delphes, from a conda-style prefix or from a site's set-up script."""
+
+    def __init__(self, location: str | Path) -> None:
+        self.location = Path(location)
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        listing = subprocess.check_output(["bash", "-c", ACTIVATE, "bash", self.location])
+        pairs = (os.fsdecode(entry).partition("=") for entry in listing.split(b"\0") if entry)
+        variables = {name: value for name, _, value in pairs}
+        if self.location.is_dir():
+            variables.pop("PYTHONPATH", None)
+            variables["PYTHONNOUSERSITE"] = "1"
+        return variables | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C"}
+
+    @cached_property
+    def fast_environment(self) -> dict[str, str]:
+        """With a faster malloc where there is one: Pythia and Delphes allocate per particle."""
+        allocator = self.location / "lib/libmimalloc.so"
+        if not allocator.exists():
+            return self.environment
+        # The library path serves gridpacks that were built under another prefix.
+        return self.environment | {
+            "LD_PRELOAD": str(allocator),
+            "LD_LIBRARY_PATH": str(allocator.parent),
+        }
+
+    def program(self, name: str) -> Path:
+        found = shutil.which(name, path=self.environment["PATH"])
+        if found is None:
+            raise InputError(f"generators: {self.location} does not provide {name}")
+        return Path(found).resolve()
+
+    @property
+    def madgraph_models(self) -> Path:
+        return self.program("mg5_aMC").parents[1] / "models"
+
+    @property
+    def delphes_cards(self) -> Path:
+        """Beside the programs in a source build, and one level up in an installed one."""
+        programs = self.program("DelphesSTDHEP").parent
+        return programs / "cards" if (programs / "cards").is_dir() else programs.parent / "cards"
+
+    def run(
+        self, command: Sequence[str | Path], folder: Path, echo: bool = True, **options: Any
+    ) -> str:
+        """Run a program, copy its output to ours, and return it. A failure quotes its last lines."""
+        finished = subprocess.run(
+            [self.program(str(command[0])), *command[1:]],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            **{"env": self.environment, "stdin": subprocess.DEVNULL, **options},
+        )
+        if echo or finished.returncode:
+            sys.stdout.write(finished.stdout)
+        if finished.returncode:
+            raise failure(
+                f"{Path(command[0]).name} exited with {finished.returncode}", finished.stdout
+            )
+        return finished.stdout
+
+
+def failure(what: str, output: str) -> InputError:
+    """An error that quotes a tool: its lines about errors, or else its last ones."""
+    lines = [line for line in re.sub(r"\x1b\[[0-9;]*m", "", output).splitlines() if line.strip()]
+    marked = [n for n, line in enumerate(lines) if re.search(r"(?i)\berror\b|InvalidCmd", line)]
+    quoted = lines[marked[0] :][:6] if marked else lines[-6:]
+    return InputError(what + ":\n" + "\n".join(f"    {line.strip()}" for line in quoted))
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder on this node, with a plain name."""
+    base = tempfile.gettempdir()
+    with tempfile.TemporaryDirectory(
+        prefix="decayflow-", dir=base if PLAIN_PATH.fullmatch(base) else "/tmp"
+    ) as folder:
+        yield Path(folder)
