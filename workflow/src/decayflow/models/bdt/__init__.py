@@ -1,0 +1,1 @@
+"""Boosted decision trees, with XGBoost and without torch."""

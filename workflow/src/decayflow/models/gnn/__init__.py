@@ -1,0 +1,1 @@
+"""The decay-aware graph network (arXiv:2212.08759)."""

@@ -1,0 +1,1 @@
+"""The Lorentz Boost Network (arXiv:1812.09722)."""

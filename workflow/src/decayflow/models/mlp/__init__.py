@@ -1,0 +1,1 @@
+"""The fully connected baseline of the decay-aware paper."""

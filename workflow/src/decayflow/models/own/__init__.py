@@ -1,0 +1,1 @@
+"""A torch model of the user's, named by import path."""

@@ -1,0 +1,85 @@
+"""The one training loop of all networks."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from decayflow.models.base_settings import NetworkSettings
+from decayflow.models.network import EVENTS_PER_PASS, Network, Prediction
+from decayflow.progress import Progress
+from decayflow.training.auc import weighted_auc
+from decayflow.training.checkpoint import Checkpoint
+from decayflow.training.optimizer import learning_rate
+from decayflow.training.outcome import Curves, Epoch, Task, require_convergence
+from decayflow.training.step import Step, Tensors
+
+
+def seed_torch(seed: int, epoch: int) -> None:
+    """Each epoch has a stream of its own, so that a resumed training draws the same numbers."""
+    torch.manual_seed(int(np.random.SeedSequence([seed % 2**64, epoch]).generate_state(1)[0]))
+
+
+def batch_shape(events: int, batch_size: int) -> tuple[int, int]:
+    """Steps per epoch and their one size, which leaves out fewer events than there are steps."""
+    steps = min(math.ceil(events / batch_size), events // 2)
+    return steps, events // steps
+
+
+def passes(data: Tensors) -> Iterator[Tensors]:
+    device = data.targets[0].device
+    size = EVENTS_PER_PASS if device.type == "cpu" else 16 * EVENTS_PER_PASS
+    return map(data.take, torch.arange(data.events, device=device).split(size))
+
+
+@torch.no_grad()
+def predict(network: Network, data: Tensors) -> Prediction:
+    network.eval()
+    logits, edges = zip(*(network(*batch.inputs) for batch in passes(data)), strict=True)
+    return Prediction(torch.cat(logits), None if edges[0] is None else torch.cat(edges))
+
+
+def to_score(logit: Tensor) -> Tensor:
+    # In float32 every logit above 17 would tie at 1.
+    return logit.cpu().double().sigmoid()
+
+
+def run_epochs(task: Task, step: Step, validation: Tensors) -> Curves:
+    """Train, and leave the network with the weights of its best epoch."""
+    settings: NetworkSettings = task.settings
+    current = list(step.network.state_dict().values())
+    best = [tensor.clone() for tensor in current]
+    checkpoint = Checkpoint(task, [*current, *best, *step.optimizer.state()])
+    curves = checkpoint.restore()
+    steps, size = batch_shape(step.data.events, settings.batch_size)
+    progress = Progress(task.job["name"], (settings.epochs - len(curves)) * steps)
+    while not curves.finished(settings.epochs, settings.patience):
+        epoch = len(curves) + 1
+        seed_torch(task.job["seed"], epoch)
+        step.optimizer.rate.fill_(learning_rate(settings, len(curves)))
+        step.total.zero_()
+        step.network.train()
+        order = torch.randperm(step.data.events)[: steps * size].to(step.total.device)
+        for rows in order.split(size):
+            step(rows)
+            progress.update(step.steps)
+
+        prediction = predict(step.network, validation)
+        losses = float(step.total) / steps, float(step.loss(prediction, *validation.targets))
+        require_convergence(task.job, epoch, *losses)
+        events = task.splits["validation"]
+        auc = weighted_auc(events.label, to_score(prediction.logit).numpy(), events.weight)
+        curves.append(Epoch(epoch, *losses, auc))
+        if curves.best.epoch == epoch:
+            _copy(current, best)
+        checkpoint.save(curves)
+        print(curves[-1], flush=True)
+    _copy(best, current)
+    return curves
+
+
+def _copy(sources: list[Tensor], targets: list[Tensor]) -> None:
+    for source, target in zip(sources, targets, strict=True):
+        target.copy_(source)

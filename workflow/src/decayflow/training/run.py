@@ -1,0 +1,102 @@
+"""One training, from a dataset to a folder of results."""
+
+import platform
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from decayflow.errors import InputError
+from decayflow.files import atomic, write_json, write_text
+from decayflow.models.archive import MODEL_FORMAT_VERSION
+from decayflow.models.inputs import Layout
+from decayflow.models.settings import make_settings
+from decayflow.tables import read_metadata, write_table
+from decayflow.training.data import load_splits
+from decayflow.training.outcome import Epoch, Outcome, Task
+
+CHECKPOINTS = ".checkpoint-*"
+LIBRARIES = ("decayflow", "numpy", "pyarrow", "torch", "torch_geometric", "numba", "xgboost")
+
+
+def train(job: dict[str, Any], dataset: Path, folder: Path, threads: int) -> None:
+    """Train `job` and fill `folder`, as docs/models.md describes; summary.json comes last."""
+    started = time.monotonic()
+    dataset, folder = Path(dataset), Path(folder)
+    if not job["alpha"] >= 0:
+        raise InputError(f"{job['name']}: alpha must be at least 0, not {job['alpha']}")
+    settings = make_settings(job["model"], job["settings"])
+    metadata = read_metadata(dataset, "dataset")
+    layout = Layout.of(job, metadata)
+    splits = load_splits(dataset, job, layout)
+    model_metadata = {
+        "kind": "model",
+        "format_version": MODEL_FORMAT_VERSION,
+        "job": job,
+        "settings": asdict(settings),
+        "dataset": metadata,
+    }
+    task = Task(job, settings, layout, dataset, splits, folder, threads, model_metadata)
+    # An older summary would vouch for a mixture of old and new files.
+    (folder / "summary.json").unlink(missing_ok=True)
+
+    outcome = _fit(task)
+
+    write_table(folder / "scores.parquet", _scores(task, outcome), "scores", {"job": job})
+    rows = [Epoch._fields, *outcome.curves]
+    write_text(folder / "curves.csv", "".join(",".join(map(str, row)) + "\n" for row in rows))
+    with atomic(folder / "inspection.npz") as partial:
+        np.savez(partial, allow_pickle=False, **outcome.inspection)
+    best = outcome.curves.best
+    summary = {
+        **job,
+        "settings": asdict(settings),
+        "n_train": len(splits["train"]),
+        "best_epoch": best.epoch,
+        "validation_auc": best.validation_auc,
+        "validation_loss": best.validation_loss,
+        **outcome.summary,
+        "seconds": round(time.monotonic() - started, 2),
+        "threads": threads,
+        "versions": _versions(),
+    }
+    write_json(folder / "summary.json", summary)
+    for checkpoint in folder.glob(CHECKPOINTS):
+        checkpoint.unlink()
+
+
+def _fit(task: Task) -> Outcome:
+    # Imported here, so that trees never wait for torch, nor networks for XGBoost.
+    if task.job["model"] == "bdt":
+        from decayflow.training.fit_trees import fit_trees
+
+        return fit_trees(task)
+    from decayflow.training.fit_network import fit_network
+
+    return fit_network(task)
+
+
+def _scores(task: Task, outcome: Outcome) -> pa.Table:
+    parts = []
+    for name, score in outcome.scores.items():
+        events = task.splits[name]
+        columns = {
+            "event_id": events.event_id,
+            "process": pa.array(events.process, pa.string()),
+            "label": events.label,
+            "split": pa.repeat(name, len(events)),
+            "weight": events.weight,
+            "score": score.astype(np.float64),
+        }
+        parts.append(pa.table(columns))
+    return pa.concat_tables(parts)
+
+
+def _versions() -> dict[str, str]:
+    loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in LIBRARIES}
+    versions = {name: str(version) for name, version in loaded.items() if version}
+    return {"python": platform.python_version(), **versions}
