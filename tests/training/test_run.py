@@ -226,8 +226,7 @@ def test_a_bad_job_is_named(run, job, message):
 def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
     dataset = toy.write_dataset(tmp_path / "data.parquet", toy.columns())
     program = (
-        "import sys; from decayflow.training.auc import weighted_auc
-from decayflow.training.run import train;"
+        "import sys; from decayflow.training.run import train;"
         f"train({toy.job(model)}, {str(dataset)!r}, {str(tmp_path)!r}, 1); print(*sys.modules)"
     )
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
