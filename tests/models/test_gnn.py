@@ -7,7 +7,8 @@ from torch_geometric.nn import GATv2Conv
 from decayflow.errors import InputError
 from decayflow.models import DecayAwareGNN
 from decayflow.models.gnn.attention import DenseGATv2
-from decayflow.models.gnn.graph import EdgeHead
+from decayflow.models.gnn.edges import EdgeHead
+from decayflow.models.kernels.build import fuse
 
 SMALL = {"width": 8, "shared_blocks": 2, "graph_blocks": 1}
 
@@ -19,8 +20,11 @@ def seed():
 
 @pytest.mark.parametrize("heads", [1, 4])
 @pytest.mark.parametrize("padded", [False, True])
-def test_attention_and_its_gradients_are_torch_geometrics(heads, padded):
+@pytest.mark.parametrize("fused", [False, True])
+def test_attention_and_its_gradients_are_torch_geometrics(heads, padded, fused):
     ours = DenseGATv2(7, 24, heads)
+    if fused and not fuse(ours):
+        pytest.skip("no C++ compiler")
     theirs = GATv2Conv(7, 24 // heads, heads, share_weights=True)
     theirs.lin_l.load_state_dict(ours.linear.state_dict())
     theirs.att.data.copy_(ours.direction)

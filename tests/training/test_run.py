@@ -9,6 +9,7 @@ from training import toy
 
 from decayflow.errors import InputError
 from decayflow.files import read_json
+from decayflow.models.kernels.build import load_kernel
 from decayflow.models.saved import load_model
 from decayflow.training import checkpoint, loop
 from decayflow.training.auc import weighted_auc
@@ -231,3 +232,28 @@ def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
     )
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert not unwanted & set(output.split())
+
+
+@pytest.mark.parametrize(
+    "model", ["mlp", "gnn", *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", OWN))]
+)
+def test_compiling_keeps_the_result(run, model):
+    def loss(mode):
+        settings = {"compile": mode, "epochs": 2, "optimizer": "sgd"}
+        if model == OWN:
+            settings["arguments"] = {"dropout": 0}
+        job = toy.job(model, settings, alpha=float(model == "gnn"))
+        summary = read_json(run(job, name=mode) / "summary.json")
+        assert summary["compiled"] == (mode == "on")
+        return summary["validation_loss"]
+
+    assert loss("on") == pytest.approx(loss("off"), rel=1e-2)
+
+
+def test_a_machine_without_a_compiler_still_trains(run, monkeypatch, capsys):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    load_kernel.cache_clear()
+    summary = read_json(run(toy.job("lbn", {"compile": "on"})) / "summary.json")
+    assert not summary["compiled"]
+    assert summary["validation_auc"] > 0.8
+    assert "no-such-compiler" in capsys.readouterr().out

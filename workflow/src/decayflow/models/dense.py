@@ -1,16 +1,12 @@
 """Fully connected networks with batch normalisation."""
 
-from typing import Literal
-
 import torch
 from torch import Tensor, nn
 
 from decayflow.models.base_settings import DenseSettings
 from decayflow.models.inputs import Layout, flat_features
 from decayflow.models.network import Network, Prediction
-from decayflow.models.normalization import NormalizedReLU
-
-Activation = Literal["elu", "relu"]
+from decayflow.models.normalization import Activation, NormalizedActivation
 
 
 class DenseStack(nn.Module):
@@ -23,10 +19,7 @@ class DenseStack(nn.Module):
         for size in [inputs] + [width] * (settings.layers - 1):
             # The normalisation would subtract a bias again.
             self.hidden.append(nn.Linear(size, width, bias=False))
-            if activation == "relu":
-                self.hidden.append(NormalizedReLU(width))
-            else:
-                self.hidden.extend([nn.BatchNorm1d(width), nn.ELU(inplace=True)])
+            self.hidden.append(NormalizedActivation(width, activation))
         self.output = nn.Linear(width, 1)
 
     def forward(self, rows: Tensor) -> Tensor:

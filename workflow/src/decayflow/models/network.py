@@ -81,6 +81,10 @@ class Network(nn.Module):
     def prepare(self, p4: Tensor, kind: Tensor, variables: Tensor) -> tuple[Tensor, ...]:
         raise NotImplementedError
 
+    def part_to_trace(self, device: torch.device) -> nn.Module | None:
+        """What torch.compile should take. On a CPU, the kernels are faster than its code."""
+        return self if device.type == "cuda" and self.capturable else None
+
     def inspect_events(self, *prepared: Tensor) -> dict[str, Tensor]:
         """Arrays for figures, with a row per event."""
         return {}

@@ -23,20 +23,24 @@ SETTINGS: dict[str, type] = {
 
 _PACKAGE = Path(__file__).parents[1]
 _EVERY_MODEL = (
-    "models/base_settings models/inputs training/auc training/data training/outcome training/run"
+    "models/base_settings.py models/inputs.py training/auc.py training/data.py "
+    "training/outcome.py training/run.py"
 )
 _EVERY_NETWORK = (
-    "models/network training/fit_network training/loop training/losses training/optimizer "
-    "training/step"
+    "models/network.py training/acceleration.py training/fit_network.py training/loop.py "
+    "training/losses.py training/optimizer.py training/step.py"
 )
-_DENSE = "models/dense models/normalization"
+_NORMALIZED = (
+    f"{_EVERY_NETWORK} models/normalization.py models/kernels/build.py models/kernels/common.h "
+    "models/kernels/normalization.cpp"
+)
 _SHARED_SOURCES = {
-    "lbn": f"{_EVERY_NETWORK} {_DENSE} models/lorentz",
-    "dnn": f"{_EVERY_NETWORK} {_DENSE}",
-    "mlp": f"{_EVERY_NETWORK} {_DENSE}",
-    "gnn": f"{_EVERY_NETWORK} models/normalization",
+    "lbn": f"{_NORMALIZED} models/dense.py models/lorentz.py",
+    "dnn": f"{_NORMALIZED} models/dense.py",
+    "mlp": f"{_NORMALIZED} models/dense.py",
+    "gnn": _NORMALIZED,
     "own": _EVERY_NETWORK,
-    "bdt": "training/fit_trees",
+    "bdt": "training/fit_trees.py",
 }
 
 
@@ -66,6 +70,7 @@ def source_files(model: str) -> list[Path]:
     """The files whose change can alter this model's trainings."""
     folder = model_folder(model)
     shared = f"{_EVERY_MODEL} {_SHARED_SOURCES[folder]}".split()
-    files = [_PACKAGE / f"{name}.py" for name in shared]
-    files += sorted((_PACKAGE / "models" / folder).glob("*.py"))
+    files = [_PACKAGE / name for name in shared]
+    for pattern in ("*.py", "*.cpp"):
+        files += sorted((_PACKAGE / "models" / folder).glob(pattern))
     return [*files, module_file(model)] if folder == "own" else files

@@ -8,18 +8,17 @@ from numpy.typing import NDArray
 
 from decayflow.models.archive import write_archive
 from decayflow.models.network import Network, build_network
+from decayflow.training.acceleration import count_parameters
 from decayflow.training.auc import weighted_auc
 from decayflow.training.data import Events, draw
 from decayflow.training.devices import claim_device
-from decayflow.training.hardware import has_fast_bfloat16, tuned_process
+from decayflow.training.hardware import tuned_process
 from decayflow.training.loop import passes, predict, run_epochs, seed_torch, to_score
 from decayflow.training.losses import Loss
 from decayflow.training.outcome import Outcome, Task
 from decayflow.training.step import Step, Tensors
 
 INSPECTED_EVENTS = 20_000
-# Below this many weights, converting to bfloat16 costs about what its products save.
-PARAMETERS_FOR_BFLOAT16 = 100_000
 
 
 def fit_network(task: Task) -> Outcome:
@@ -36,15 +35,8 @@ def make_step(task: Task, device: torch.device) -> Step:
     network = build_network(task.job["model"], task.settings, task.layout)
     network.fit(*map(torch.from_numpy, (train.p4, train.kind, train.variables)))
     network.to(device)
-    bfloat16 = task.settings.precision == "bfloat16"
-    if task.settings.precision == "auto":
-        bfloat16 = _parameters(network) >= PARAMETERS_FOR_BFLOAT16 and has_fast_bfloat16(device)
     loss = Loss(task.job["alpha"], train.edge_label, task.layout.edge_classes).to(device)
-    return Step(network, loss, Tensors.of(train, network, device), task.settings, bfloat16)
-
-
-def _parameters(network: Network) -> int:
-    return sum(parameter.numel() for parameter in network.parameters())
+    return Step(network, loss, Tensors.of(train, network, device), task.settings)
 
 
 def _fit(task: Task, device: torch.device) -> Outcome:
@@ -72,11 +64,11 @@ def _fit(task: Task, device: torch.device) -> Outcome:
             probability = step.loss.edge_probability(edge_logits[rows])
             inspection["edge_probability"] = probability.half().cpu().numpy()
     summary = {
-        "n_parameters": _parameters(network),
+        "n_parameters": count_parameters(network),
         "edge_auc": edge_auc,
         "device": str(device),
         "precision": "bfloat16" if step.bfloat16 else "float32",
-        "compiled": False,
+        "compiled": step.compiled,
     }
     return Outcome(curves, scores, summary, inspection)
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from decayflow.models.gnn.attention import DenseGATv2
+from decayflow.models.gnn.edges import EdgeHead
 from decayflow.models.gnn.settings import DENSE_GATV2
-from decayflow.models.normalization import NormalizedReLU
+from decayflow.models.normalization import NormalizedActivation
 
 
 class Block(nn.Module):
@@ -26,29 +26,12 @@ class Block(nn.Module):
 
             self.convolution = GeometricConvolution(convolution, inputs, width, heads, arguments)
         self.residual = nn.Identity() if inputs == width else nn.Linear(inputs, width, bias=False)
-        self.normalize = NormalizedReLU(width)
+        self.normalize = NormalizedActivation(width, "relu")
 
     def forward(self, nodes: Tensor, present: Tensor | None) -> Tensor:
         summed = self.convolution(nodes, present, self.residual(nodes))
         rows = self.normalize(summed.flatten(0, 1), None if present is None else present.flatten())
         return rows.view(summed.shape)
-
-
-class EdgeHead(nn.Module):
-    """Linear, ReLU, linear, on the concatenated features of each pair of nodes."""
-
-    def __init__(self, width: int, classes: int) -> None:
-        super().__init__()
-        self.hidden = nn.Linear(2 * width, width)
-        self.output = nn.Linear(width, classes)
-
-    def forward(self, nodes: Tensor) -> Tensor:
-        """(B, N, width) to (B, N, N, classes)."""
-        # By linearity the first layer acts on N nodes instead of N² pairs.
-        of_first, of_second = self.hidden.weight.chunk(2, dim=1)
-        first = functional.linear(nodes, of_first, self.hidden.bias)
-        second = functional.linear(nodes, of_second)
-        return self.output((first[:, :, None] + second[:, None]).relu_())
 
 
 class DecayAwareGNN(nn.Module):

@@ -35,6 +35,9 @@ class LBN(Network):
             rows = torch.cat([rows, variables], dim=1)
         return Prediction(self.stack(rows))
 
+    def part_to_trace(self, device: torch.device) -> nn.Module | None:
+        return self.layer if device.type == "cpu" else self
+
     def inspect_events(self, *prepared: Tensor) -> dict[str, Tensor]:
         return {"boosted": self.layer.boosted(prepared[0])}
 

@@ -16,6 +16,8 @@ class OwnNetwork(Network):
     def __init__(self, model: str, settings: OwnSettings, layout: Layout) -> None:
         super().__init__(layout)
         self.slots = layout.slots if layout.uses_objects else 0
+        # Only its author can tell whether torch.compile copes with a module.
+        self.traceable = settings.compile == "on"
         found = import_class(model)
         if not (isinstance(found, type) and issubclass(found, nn.Module)):
             raise InputError(f"model {model}: is not a subclass of torch.nn.Module")
@@ -37,6 +39,9 @@ class OwnNetwork(Network):
         result = self.module(p4, kind, variables)
         logit, edge_logits = result if isinstance(result, tuple) else (result, None)
         return Prediction(logit.reshape(-1), edge_logits if self.layout.edge_classes else None)
+
+    def part_to_trace(self, device: torch.device) -> nn.Module | None:
+        return self.module if self.traceable else None
 
     def _check_outputs(self, model: str) -> None:
         events = 3
