@@ -8,6 +8,8 @@ import torch
 from torch import nn
 
 from decayflow.models import DecayAwareGNN
+from decayflow.models.base_settings import DenseSettings
+from decayflow.models.dense import DenseStack
 from decayflow.models.kernels.build import compiler, fuse
 from decayflow.models.normalization import NormalizedActivation
 
@@ -50,6 +52,18 @@ def test_normalization_is_torchs(name, activation):
     expected = results(theirs, rows)
     for layer in (fused_copy(ours), ours):
         torch.testing.assert_close(results(layer, rows), expected, atol=5e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("layers", "width", "activation"), [(3, 64, "relu"), (2, 32, "elu"), (1, 32, "elu")]
+)
+def test_a_narrow_stack_agrees(layers, width, activation):
+    model = DenseStack(7, DenseSettings(layers=layers, width=width), activation)
+    for parameter in model.parameters():
+        parameter.data.normal_()
+    rows = torch.randn(155, 7)
+    for ours, plain in zip(results(fused_copy(model), rows), results(model, rows), strict=True):
+        assert 0 < (ours - plain).norm() < 1e-5 * plain.norm()
 
 
 def test_a_nan_is_not_hidden():

@@ -35,9 +35,9 @@ _NORMALIZED = (
     "models/kernels/normalization.cpp"
 )
 _SHARED_SOURCES = {
-    "lbn": f"{_NORMALIZED} models/dense.py models/lorentz.py",
-    "dnn": f"{_NORMALIZED} models/dense.py",
-    "mlp": f"{_NORMALIZED} models/dense.py",
+    "lbn": f"{_NORMALIZED} models/dense.py models/dense.cpp models/lorentz.py",
+    "dnn": f"{_NORMALIZED} models/dense.py models/dense.cpp",
+    "mlp": f"{_NORMALIZED} models/dense.py models/dense.cpp",
     "gnn": _NORMALIZED,
     "own": _EVERY_NETWORK,
     "bdt": "training/fit_trees.py",

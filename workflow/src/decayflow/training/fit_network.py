@@ -7,8 +7,9 @@ import torch
 from numpy.typing import NDArray
 
 from decayflow.models.archive import write_archive
+from decayflow.models.inputs import Layout
 from decayflow.models.network import Network, build_network
-from decayflow.training.acceleration import count_parameters
+from decayflow.training.acceleration import compile_network, count_parameters
 from decayflow.training.auc import weighted_auc
 from decayflow.training.data import Events, draw
 from decayflow.training.devices import claim_device
@@ -28,20 +29,20 @@ def fit_network(task: Task) -> Outcome:
             return _fit(task, device)
 
 
-def make_step(task: Task, device: torch.device) -> Step:
-    """A fresh network, ready to train as fast as the settings and the machine allow."""
-    train = task.splits["train"]
-    seed_torch(task.job["seed"], epoch=0)
-    network = build_network(task.job["model"], task.settings, task.layout)
+def make_network(model: str, settings: Any, layout: Layout, train: Events) -> Network:
+    """Untrained, with its preprocessing fitted."""
+    network = build_network(model, settings, layout)
     network.fit(*map(torch.from_numpy, (train.p4, train.kind, train.variables)))
-    network.to(device)
-    loss = Loss(task.job["alpha"], train.edge_label, task.layout.edge_classes).to(device)
-    return Step(network, loss, Tensors.of(train, network, device), task.settings)
+    return network
 
 
 def _fit(task: Task, device: torch.device) -> Outcome:
-    step = make_step(task, device)
-    network = step.network
+    train = task.splits["train"]
+    seed_torch(task.job["seed"], epoch=0)
+    network = make_network(task.job["model"], task.settings, task.layout, train).to(device)
+    compiled = compile_network(network, task.settings, len(train), device)
+    loss = Loss(task.job["alpha"], train.edge_label, task.layout.edge_classes).to(device)
+    step = Step(network, loss, Tensors.of(train, network, device), task.settings)
     validation = Tensors.of(task.splits["validation"], network, device)
     curves = run_epochs(task, step, validation)
     weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
@@ -61,14 +62,14 @@ def _fit(task: Task, device: torch.device) -> Outcome:
         inspection["event_id"] = events.event_id[rows]
         if edge_logits is not None:
             edge_auc = _edge_auc(events, edge_logits.cpu().numpy())
-            probability = step.loss.edge_probability(edge_logits[rows])
+            probability = loss.edge_probability(edge_logits[rows])
             inspection["edge_probability"] = probability.half().cpu().numpy()
     summary = {
         "n_parameters": count_parameters(network),
         "edge_auc": edge_auc,
         "device": str(device),
         "precision": "bfloat16" if step.bfloat16 else "float32",
-        "compiled": step.compiled,
+        "compiled": compiled,
     }
     return Outcome(curves, scores, summary, inspection)
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from decayflow.models.base_settings import NetworkSettings
 from decayflow.models.network import EVENTS_PER_PASS, Network
-from decayflow.training.acceleration import compile_network, uses_bfloat16
+from decayflow.training.acceleration import uses_bfloat16
 from decayflow.training.data import Events
 from decayflow.training.losses import Loss
 from decayflow.training.optimizer import Optimizer
@@ -53,9 +53,7 @@ class Step:
         self.network = network
         self.loss = loss
         self.data = data
-        device = data.targets[0].device
-        self.bfloat16 = uses_bfloat16(network, settings, device)
-        self.compiled = compile_network(network, settings, data.events, device)
+        self.bfloat16 = uses_bfloat16(network, settings, data.targets[0].device)
         self.optimizer = Optimizer([p for p in network.parameters() if p.requires_grad], settings)
         self.total = torch.zeros_like(self.optimizer.rate)
         self.captures = self.total.is_cuda and network.capturable and settings.compile != "off"

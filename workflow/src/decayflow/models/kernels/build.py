@@ -3,6 +3,7 @@
 import ctypes
 import os
 import subprocess
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from decayflow.files import atomic, digest
+
+Argument = Tensor | Sequence[Tensor] | int | float | None
 
 FOLDER = Path(__file__).parent
 STORAGE = {torch.float32: "float", torch.bfloat16: "bfloat16"}
@@ -36,7 +39,8 @@ def compiler() -> str:
 def load_kernel(source: Path, dtype: torch.dtype, **macros: float) -> ctypes.CDLL:
     defined = [f"-D{name}={value}" for name, value in {**macros, "STORAGE": STORAGE[dtype]}.items()]
     command = [compiler(), *FLAGS.split(), *defined]
-    texts = [path.read_text(encoding="utf-8") for path in (source, FOLDER / "common.h")]
+    included = FOLDER / "common.h", FOLDER / "normalization.cpp"
+    texts = [path.read_text(encoding="utf-8") for path in (source, *included)]
     # A cluster's nodes share the cache, but not always their instructions or C library.
     key = digest([command, texts, processor_flags(), os.confstr("CS_GNU_LIBC_VERSION")])
     shared = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "decayflow")
@@ -49,18 +53,20 @@ def load_kernel(source: Path, dtype: torch.dtype, **macros: float) -> ctypes.CDL
     return ctypes.CDLL(str(library))
 
 
-def call(function: Any, *arguments: Tensor | int | float | None) -> None:
-    """Pass contiguous tensors as pointers, None as null, int as int64_t and float as double."""
-    converted: list[Any] = []
-    for argument in arguments:
-        if isinstance(argument, Tensor):
-            assert argument.is_contiguous()
-            converted.append(ctypes.c_void_p(argument.data_ptr()))
-        elif isinstance(argument, int):
-            converted.append(ctypes.c_int64(argument))
-        else:
-            converted.append(None if argument is None else ctypes.c_double(argument))
-    function(*converted)
+def call(function: Any, *arguments: Argument) -> None:
+    function(*map(_to_c, arguments))
+
+
+def _to_c(argument: Argument) -> Any:
+    """Tensors become pointers, None null, int int64_t and float double."""
+    if isinstance(argument, Tensor):
+        assert argument.is_contiguous()
+        return ctypes.c_void_p(argument.data_ptr())
+    if isinstance(argument, int):
+        return ctypes.c_int64(argument)
+    if isinstance(argument, float):
+        return ctypes.c_double(argument)
+    return None if argument is None else (ctypes.c_void_p * len(argument))(*map(_to_c, argument))
 
 
 def byte_mask(present: Tensor | None, shape: torch.Size) -> Tensor | None:

@@ -19,7 +19,9 @@ using Stored = STORAGE;
 
 // exp(x) for x <= 0, to 3e-7. Unlike the C library's, it vectorises.
 inline float exp_of_negative(float x) {
-  x = x < -80.f ? -80.f : x;
+  // Stops at -80. Compared as floats, the compiler would branch here.
+  uint32_t bits = __builtin_bit_cast(uint32_t, x), limit = __builtin_bit_cast(uint32_t, -80.f);
+  x = __builtin_bit_cast(float, bits < limit ? bits : limit);
   int power = int(x * 1.44269504f - 0.5f);
   float r = x - power * 0.693359375f + power * 2.12194440e-4f;  // ln 2, in two parts
   float series = 1 / 24.f + r * (1 / 120.f + r * (1 / 720.f));

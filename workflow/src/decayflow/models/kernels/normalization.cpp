@@ -4,11 +4,11 @@
 
 using Row = Stored[WIDTH];
 
-inline float activation(float x) {
-  return x < 0 ? (ELU ? exp_of_negative(-__builtin_fabsf(x)) - 1 : 0) : x;
-}
+inline float negative_part(float x) { return 0.5f * (x - __builtin_fabsf(x)); }
 
-inline float slope(float x) { return x > 0 ? 1 : ELU ? exp_of_negative(-__builtin_fabsf(x)) : 0; }
+inline float slope(float x) { return ELU ? exp_of_negative(negative_part(x)) : x > 0 ? 1 : 0; }
+
+inline float activation(float x) { return x - negative_part(x) + (ELU ? slope(x) - 1 : 0); }
 
 struct Statistics {
   float mean[WIDTH], inverse_spread[WIDTH], count;
