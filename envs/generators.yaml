@@ -9,7 +9,6 @@ dependencies:
   - gfortran
   - gxx
   - make
-  - mimalloc
 # Installed without their dependencies, which only next-to-leading order needs.
 standalone:
   - mg5amcnlo=3.5.7

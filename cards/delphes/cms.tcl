@@ -10,3 +10,8 @@ module FastJetFinder GenJetFinder {
 module JetFlavorAssociation JetFlavorAssociation {
   set DeltaR 0.4
 }
+
+# What this detector cannot see, and decayflow therefore need not pass to Delphes: particles beyond
+# the calorimeters (|eta| = 5), and partons below the threshold of the flavour association.
+set DecayflowEtaMax 5.2
+set DecayflowPartonPTMin 1.0

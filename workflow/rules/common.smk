@@ -2,19 +2,34 @@
 
 import json
 import sys
+from contextlib import contextmanager
+from pathlib import Path
 
-from decayflow.config.load import load_config
+from decayflow.config.load import load_config, read_yaml
 from decayflow.errors import InputError
+from decayflow.jobs import FAILURES
 from decayflow.sources import code_digest
 
-try:
+
+@contextmanager
+def stopping_on_bad_input():
+    """One message, with no traceback."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
+with stopping_on_bad_input():
+    for config_file in workflow.configfiles:
+        read_yaml(Path(config_file))
     CONFIG = load_config(config)
-except InputError as error:
-    raise WorkflowError(str(error)) from None
 
 RESULTS = f"results/{CONFIG.scale}"
 LOGS = f"{RESULTS}/logs"
 PYTHON = sys.executable
+# On one machine a training finds a free GPU itself; a cluster has to be asked for one.
+GPUS_PER_TRAINING = int(CONFIG.request_gpus)
 
 
 wildcard_constraints:
@@ -39,3 +54,23 @@ def settings(**values):
 def growing(amount):
     """A resource that grows with each attempt."""
     return lambda wildcards, attempt: amount * attempt
+
+
+def gpu_resources():
+    """Slurm's plugin and HTCondor's each have their own name for it."""
+    return {"gpu": 1, "request_gpus": 1} if CONFIG.request_gpus else {}
+
+
+def print_outcome():
+    """The tables that this run's targets asked for."""
+    wanted = {str(file) for target in workflow.dag.targetjobs for file in target.input}
+    for table in sorted(file for file in wanted if file.endswith(".txt")):
+        print(f"\n{Path(table).read_text(encoding='utf-8')}", end="")
+    if f"{RESULTS}/report.html" in wanted:
+        print(f"\nReport: {Path(RESULTS, 'report.html').resolve()}")
+
+
+def print_failures():
+    """Last on the screen, below Snakemake's account of the failed jobs."""
+    for cause in sorted(FAILURES.glob("[!.]*")):
+        print(f"\nerror: {cause.read_text(encoding='utf-8')}", file=sys.stderr)

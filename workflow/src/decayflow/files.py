@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,3 +41,15 @@ def read_json(path: str | Path) -> Any:
 def digest(content: Any) -> str:
     """Sixteen hex digits that depend on JSON-like `content` alone, on every machine."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def make_once(path: Path, make: Callable[[], None]) -> None:
+    """For files that runs share: one makes it while the others wait, and none makes it again."""
+    from filelock import FileLock  # Training must import without it.
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        for abandoned in path.parent.glob(f".partial-*-{path.name}"):
+            abandoned.unlink()
+        if not path.exists():
+            make()

@@ -1,9 +1,11 @@
 """Progress lines for long steps, plain enough for many jobs to share a terminal or a log."""
 
+import re
 import sys
 import time
 
 SECONDS_BETWEEN_LINES = 30.0
+PROGRESS_LINE = re.compile(r".*: [\d,]+ of [\d,]+, about .* left\n")
 
 
 def format_duration(seconds: float) -> str:

@@ -109,7 +109,7 @@ class Recipe(Strict):
 
     @model_validator(mode="after")
     def _objects_exist(self) -> Self:
-        cuts, count = self.selection, Counter(self.objects)
+        cuts, count = self.selection, Counter[str](self.objects)
         if count["met"] + count["neutrino"] > 1:
             raise ValueError("objects: list met or neutrino at most once")
         if count["neutrino"] and not cuts.leptons.min:
@@ -131,7 +131,8 @@ class Recipe(Strict):
         )
         if self.variable_sets and not (cuts.leptons.min and filled and jets >= 4):
             raise ValueError(
-                "variable_sets: lbn needs a lepton and four jets or more, all required by the selection"
+                "variable_sets: lbn needs a lepton and four or more jets, "
+                "all required by the selection"
             )
         return self
 

@@ -54,8 +54,8 @@ class Validation(Strict):
     """Sizes of the `validate` target, in selected events."""
 
     processes: OneOrMore[Name] | None = None
-    stock_events: PositiveCount = 1300
-    tuned_events: PositiveCount = 2500
+    stock_events: PositiveCount = 1500
+    tuned_events: PositiveCount = 2700
     audit_events: PositiveCount = 1000
 
 
@@ -65,6 +65,7 @@ class Config(Strict):
     run: Annotated[OneOrMore[Name], Field(min_length=1)]
     store: str | None = None
     generators: str | None = None
+    request_gpus: bool = True
     energy_gev: Positive = 13000
     detector: Detector = Detector()
     processes: dict[Name, Process]
@@ -101,8 +102,8 @@ class Config(Strict):
             }
             if study.selection.match.required != "partons" or len(roles) > 1:
                 raise ValueError(
-                    f"studies.{name}: ordering gen needs selection.match.required: partons, and the "
-                    "same role names in every process's tree"
+                    f"studies.{name}: ordering gen needs selection.match.required: partons, and "
+                    "the same role names in every process's tree"
                 )
 
     def views(self, study: str) -> list[str]:

@@ -45,7 +45,7 @@ def _modules(card: str) -> dict[str, tuple[str, str]]:
     return modules
 
 
-def slim(card: str) -> str:
+def slim(card: str, branches_kept: Sequence[str]) -> str:
     modules = _modules(card)
     paths = re.findall(r"set ExecutionPath\s*\{([^}]*)\}", card)
     writers = [name for name, (kind, _) in modules.items() if kind == "TreeWriter"]
@@ -54,7 +54,7 @@ def slim(card: str) -> str:
     branches = [
         line[0]
         for line in re.finditer(r"add Branch\s+\S+\s+(\w+)\s+\w+", modules[writers[0]][1])
-        if line[1] in STORED_BRANCHES
+        if line[1] in branches_kept
     ]
     path = paths[-1].split()
     needed = {writers[0]} | {name for name in path if IN_PLACE.fullmatch(modules[name][0])}
@@ -75,9 +75,33 @@ def slim(card: str) -> str:
 
 
 def with_run_settings(card: str, seed: int, pileup: float, pileup_file: Path | None) -> str:
+    has_merger = any(kind == "PileUpMerger" for kind, _ in _modules(card).values())
+    if has_merger != (pileup_file is not None):
+        raise InputError(
+            "detector: pileup above 0 and a card with a PileUpMerger, such as "
+            "cards/delphes/cms_pileup.tcl, go together"
+        )
     lines = [card, f"set RandomSeed {seed}", "set MaxEvents 0", "set SkipEvents 0"]
     for name, (kind, _) in _modules(card).items():
-        if kind == "PileUpMerger" and pileup_file:
+        if kind == "PileUpMerger":
             settings = f"set PileUpFile {pileup_file}\nset MeanPileUp {pileup}"
             lines.append(f"module {kind} {name} {{\n{settings}\n}}")
     return "\n".join(lines) + "\n"
+
+
+def jet_radius(card: str) -> float | None:
+    """Of the module that Delphes' own cards use for ordinary jets, if the card states it."""
+    radii = re.findall(r"set ParameterR ([\d.]+)", _modules(card).get("FastJetFinder", ("", ""))[1])
+    return float(radii[-1]) if radii else None
+
+
+def reach(card: str) -> dict[str, float]:
+    """The limits that a card declares for its input; by default there are none."""
+
+    def setting(name: str, default: float) -> float:
+        return float([default, *re.findall(rf"(?m)^set {name}\s+([\d.]+)", card)][-1])
+
+    return {
+        "eta_max": setting("DecayflowEtaMax", 100),
+        "parton_pt_min": setting("DecayflowPartonPTMin", 0),
+    }

@@ -1,8 +1,8 @@
 """Draws LHE events from a gridpack, by running its integration channels directly.
 
-MadGraph's own `run.sh` doubles each channel's points until it has enough, keeps the last round only,
-and then parses every event four times. Here a channel's efficiency is measured once, each channel
-runs one round of the right size on its frozen grid, and the events are combined as text.
+MadGraph's own `run.sh` doubles each channel's points until it has enough, keeps only the last
+round, and then parses every event four times. Here a channel's efficiency is measured once, each
+channel runs one round of the right size on its frozen grid, and the events are combined as text.
 """
 
 import gzip
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from decayflow.files import read_json, write_json
-from decayflow.generation.lhe import EVENT, header_with_cross_section, with_weight
+from decayflow.generation import lhe
 from decayflow.generation.seeds import MAX_SEED
 from decayflow.generation.toolchain import Toolchain, failure
 
@@ -36,18 +36,19 @@ def unpack(gridpack: Path, tools: Toolchain, folder: Path) -> None:
     tools.run(["tar", "xzf", gridpack.resolve()], folder)
 
 
-def run_as_shipped(events: int, seed: int, tools: Toolchain, folder: Path) -> str:
-    """The LHE text that the unpacked gridpack's own script makes."""
-    output = tools.run(["python", "madevent/bin/gridrun", str(events), str(seed), "1"], folder)
+def run_as_shipped(events: int, seed: int, tools: Toolchain, folder: Path) -> tuple[str, list[str]]:
+    """The LHE header and events that the unpacked gridpack's own script makes."""
+    command = ["python", "madevent/bin/gridrun", str(events), str(seed), "1"]
+    output = tools.run(command, folder, env=tools.environment_for_gridpacks)
     packed = folder / f"madevent/Events/GridRun_{seed}/unweighted_events.lhe.gz"
     if not packed.exists():
         raise failure("the gridpack made no events", output)
-    return gzip.decompress(packed.read_bytes()).decode()
+    return lhe.split(gzip.decompress(packed.read_bytes()).decode())
 
 
 def calibrate(tools: Toolchain, folder: Path) -> None:
     """Add the LHE header, and each channel's cross section and efficiency, to a gridpack."""
-    header = run_as_shipped(10, 1, tools, folder).partition("<event")[0]
+    header, _ = run_as_shipped(10, 1, tools, folder)
     channels = []
     for results in sorted(folder.glob("madevent/SubProcesses/P*/G*/default_results.dat")):
         sigma = float(re.sub(r"(?<=\d)([+-]\d+)$", r"E\1", results.read_text().split()[0]))
@@ -59,8 +60,8 @@ def calibrate(tools: Toolchain, folder: Path) -> None:
     write_json(folder / "channels.json", {"header": header, "channels": channels})
 
 
-def draw_events(events: int, seed: int, tools: Toolchain, folder: Path) -> str:
-    """LHE text with exactly `events` events, whose mean weight is the cross section in pb."""
+def draw_events(events: int, seed: int, tools: Toolchain, folder: Path) -> tuple[str, list[str]]:
+    """An LHE header and exactly `events` events, whose mean weight is the cross section in pb."""
     random = np.random.default_rng(seed)
     calibration = read_json(folder / "channels.json")
     total = sum(channel["sigma"] for channel in calibration["channels"])
@@ -77,9 +78,8 @@ def draw_events(events: int, seed: int, tools: Toolchain, folder: Path) -> str:
         raise failure(f"the gridpack made {len(texts)} of {events} events", "")
     kept, kept_weights = thin(np.concatenate(weights), events, random)
     order = random.permutation(events)
-    body = (with_weight(texts[kept[n]], events * kept_weights[n]) for n in order)
-    header = header_with_cross_section(calibration["header"], kept_weights.sum())
-    return "".join([header, *body, "</LesHouchesEvents>\n"])
+    body = [lhe.with_weight(texts[kept[n]], events * kept_weights[n]) for n in order]
+    return lhe.header_with_cross_section(calibration["header"], kept_weights.sum()), body
 
 
 def thin(
@@ -136,13 +136,8 @@ def _run_channel(
     # One iteration, a luminosity goal that any run meets, a frozen grid, this channel's amplitude.
     steering = f"{points} 1 1\n-1e-30\n0\n1\n{helicities}\n{folder.name.removeprefix('G')}\n"
     (folder / "steering").write_text(steering)
+    environment = tools.environment_for_gridpacks
     with (folder / "steering").open() as stdin:
-        tools.run(
-            [folder.parent / "madevent"],
-            folder,
-            stdin=stdin,
-            echo=False,
-            env=tools.fast_environment,
-        )
-    events = EVENT.findall((folder / "events.lhe").read_text())
+        tools.run([folder.parent / "madevent"], folder, stdin=stdin, echo=False, env=environment)
+    events = lhe.EVENT.findall((folder / "events.lhe").read_text())
     return Round(events, np.array([float(text.split(maxsplit=4)[3]) for text in events]))

@@ -7,23 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import rattler
-from filelock import FileLock
 from numpy._core._multiarray_umath import __cpu_features__
+from rattler.exceptions import GatewayError, InstallerError, SolverError
 
+from decayflow.errors import InputError
 from decayflow.files import write_json
 
 
-def install_generators(pins: dict[str, Any], marker: Path) -> None:
-    """Fill the folder of `marker`, and write that file last."""
-    prefix = marker.parent
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(prefix.with_suffix(".lock")):
-        if marker.exists():
-            return
-        # A conda prefix cannot be moved, so it is built in place, over any interrupted attempt.
-        shutil.rmtree(prefix, ignore_errors=True)
+def install_generators(pins: dict[str, Any], prefix: Path, marker: Path) -> None:
+    """Fill `prefix`, and then list its packages in `marker`."""
+    # A conda prefix cannot be moved, so it is built in place, over any interrupted attempt.
+    shutil.rmtree(prefix, ignore_errors=True)
+    try:
         records = asyncio.run(_install(pins, prefix))
-        write_json(marker, {record.name.normalized: str(record.version) for record in records})
+    except (GatewayError, InstallerError, SolverError) as error:
+        raise InputError(f"cannot install the generators from conda-forge: {error}") from None
+    write_json(marker, {record.name.normalized: str(record.version) for record in records})
 
 
 async def _install(pins: dict[str, Any], prefix: Path) -> list[rattler.RepoDataRecord]:

@@ -1,9 +1,16 @@
 """The little of the Les Houches format that we touch, handled as text."""
 
 import re
+from collections.abc import Iterable, Iterator
+
+from decayflow.errors import InputError
 
 EVENT = re.compile(r"<event\b.*?</event>\n?", flags=re.DOTALL)
 INIT = re.compile(r"(<init\b[^>]*>\s*)(.*?)\n(.*?)(?=<|#)", flags=re.DOTALL)
+MERGED = re.compile(
+    r"(?im)^\s*(?:[1-9]\s*=\s*ickkw|0*\.?0*[1-9][\d.]*\s*=\s*(?:ktdurham|ptlund))\b"
+)
+MC_AT_NLO = re.compile(r"(?i)<MonteCarloMasses>|=\s*parton_shower\b|#aMCatNLO")
 
 
 def with_weight(event: str, weight: float) -> str:
@@ -19,3 +26,73 @@ def header_with_cross_section(header: str, sigma: float) -> str:
         return f"{init[1]}{beams} -4 1\n{sigma:.8e} 0 {sigma:.8e} 1\n"
 
     return INIT.sub(replace, header, count=1)
+
+
+def cross_section(header: str) -> float:
+    """In pb: the sum over the processes that the header declares."""
+    init = INIT.search(header)
+    try:
+        processes = int(init[2].split()[9])  # type: ignore[index]
+        lines = init[3].upper().replace("D", "E").split("\n")  # type: ignore[index]
+        return sum(float(line.split()[0]) for line in lines[:processes])
+    except (TypeError, ValueError, IndexError):
+        raise InputError("has no readable <init> block") from None
+
+
+def split(text: str) -> tuple[str, list[str]]:
+    """The header, and the events."""
+    return text.partition("<event")[0], EVENT.findall(text)
+
+
+def join(header: str, events: Iterable[str]) -> str:
+    return "".join([header, *events, "</LesHouchesEvents>\n"])
+
+
+def read_pieces(lines: Iterable[str], size: int) -> Iterator[tuple[str, list[str]]]:
+    """The header with up to `size` events at a time."""
+    header, closed, seen = "", False, 0
+    events: list[str] = []
+    pending: list[str] = []
+    for line in lines:
+        tag = line.lstrip()
+        if re.match(r"<event[\s>]", tag):
+            header = header or "".join(pending)
+            pending = []
+            if len(events) == size:
+                yield header, events
+                events = []
+        pending.append(line)
+        closed = closed or tag.startswith("</LesHouchesEvents")
+        if header and tag.startswith("</event>"):
+            events.append("".join(pending))
+            seen += 1
+    if not closed:
+        raise InputError(f"is truncated: it breaks off after {seen:,} events")
+    if not events:
+        raise InputError("holds no events")
+    yield header, events
+
+
+def refuse_special_showers(header: str, first_event: str, settings: list[str]) -> None:
+    """Pythia's default shower would double-count these samples' radiation."""
+    given = " ".join(settings).lower()
+    if MERGED.search(header):
+        raise InputError(
+            "is a merged sample (MLM, FxFx, CKKW-L or UNLOPS). It needs Pythia's JetMatching: or "
+            "Merging: settings and their hooks; shower it with those, and give the HepMC file"
+        )
+    if MC_AT_NLO.search(header + first_event) and "timeshower:globalrecoil" not in given:
+        raise InputError(
+            "is an MC@NLO sample. Give the process a pythia card with SpaceShower:pTmaxMatch = 1, "
+            "TimeShower:pTmaxMatch = 1, SpaceShower:MEcorrections = off, "
+            "TimeShower:MEcorrections = off, TimeShower:globalRecoil = on, "
+            "TimeShower:globalRecoilMode = 2, "
+            "TimeShower:nMaxGlobalRecoil = 1, TimeShower:nMaxGlobalBranch = 1, "
+            "TimeShower:limitPTmaxGlobal = on and TimeShower:weightGluonToQuark = 1"
+        )
+    if "powheg" in header.lower() and "spaceshower:ptmaxmatch" not in given:
+        raise InputError(
+            "is a POWHEG sample. Give the process a pythia card with SpaceShower:pTmaxMatch = 1 "
+            "and TimeShower:pTmaxMatch = 1; or shower it with POWHEG:veto = 1, and give the "
+            "HepMC file"
+        )

@@ -20,7 +20,7 @@ def build_gridpack(
         if model_folder:
             _stage_model(Path(model_folder), folder / "model", tools)
         (folder / "card.mg5").write_text(_script(card, threads))
-        output = tools.run(["python", tools.program("mg5_aMC"), "card.mg5"], folder)
+        output = tools.run(["python", tools.program("mg5_aMC"), "card.mg5"], folder, "MadGraph")
         made = folder / "process/run_01_gridpack.tar.gz"
         if rejected := REJECTED_SETTING.search(output):
             line_start = output.rfind("\n", 0, rejected.start()) + 1

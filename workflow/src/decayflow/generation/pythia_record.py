@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from decayflow.physics.truth import Array
+from decayflow.physics.truth import Array, hard_process
 
 # The members of Pythia8::Particle in Event.h. `p` is px, py, pz, E and `vertex` is x, y, z, t.
 PARTICLE = np.dtype(
@@ -47,3 +47,16 @@ def check_layout(event: Any) -> None:
 
 def _momentum(particle: Any) -> tuple[float, ...]:
     return particle.px(), particle.py(), particle.pz(), particle.e()
+
+
+def hard_record(particles: Array) -> Array:
+    """The hard process of a record, as rows of pid, parent, E, px, py, pz."""
+    entries, parent = hard_process(particles["pid"], particles["status"], particles["mother"])
+    momenta = particles["p"][entries][:, [3, 0, 1, 2]]
+    return np.column_stack([particles["pid"][entries], parent, momenta])
+
+
+def conserves_momentum(particles: Array) -> bool:
+    """Entry 0 is the whole collision. NaN fails too."""
+    total = (particles["status"] > 0) @ particles["p"]
+    return bool(np.abs(total - particles["p"][0]).sum() < 1e-4 * particles["p"][0, 3])

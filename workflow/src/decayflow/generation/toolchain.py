@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from decayflow.errors import InputError
+from decayflow.progress import PROGRESS_LINE
 
 # MadGraph's makefiles and conda's launchers break on anything else in a path.
 PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
@@ -31,8 +32,9 @@ env -0
 class Toolchain:
     """MadGraph, Pythia and Delphes, from a conda-style prefix or from a site's set-up script."""
 
-    def __init__(self, location: str | Path) -> None:
+    def __init__(self, location: str | Path, quiet: bool = False) -> None:
         self.location = Path(location)
+        self.quiet = quiet
 
     @cached_property
     def environment(self) -> dict[str, str]:
@@ -45,38 +47,47 @@ class Toolchain:
         return variables | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C"}
 
     @cached_property
-    def fast_environment(self) -> dict[str, str]:
-        """With a faster malloc where there is one: Pythia and Delphes allocate per particle."""
-        allocator = self.location / "lib/libmimalloc.so"
-        if not allocator.exists():
-            return self.environment
-        # The library path serves gridpacks that were built under another prefix.
-        return self.environment | {
-            "LD_PRELOAD": str(allocator),
-            "LD_LIBRARY_PATH": str(allocator.parent),
-        }
+    def environment_for_gridpacks(self) -> dict[str, str]:
+        """A stored gridpack may look for its Fortran library under a prefix that is gone."""
+        paths = [self.environment.get("LD_LIBRARY_PATH"), str(self.location / "lib")]
+        return self.environment | {"LD_LIBRARY_PATH": ":".join(filter(None, paths))}
 
     def program(self, name: str) -> Path:
         found = shutil.which(name, path=self.environment["PATH"])
         if found is None:
             raise InputError(f"generators: {self.location} does not provide {name}")
-        return Path(found).resolve()
+        return Path(found)
 
     @property
     def madgraph_models(self) -> Path:
-        return self.program("mg5_aMC").parents[1] / "models"
+        return self.program("mg5_aMC").resolve().parents[1] / "models"
 
     @property
     def delphes_cards(self) -> Path:
         """Beside the programs in a source build, and one level up in an installed one."""
-        programs = self.program("DelphesSTDHEP").parent
+        programs = self.program("DelphesSTDHEP").resolve().parent
         return programs / "cards" if (programs / "cards").is_dir() else programs.parent / "cards"
 
+    def versions(self) -> dict[str, str]:
+        """From conda's records; a site's set-up script is known by its name alone."""
+        found = {
+            name: record.name.split("-")[-2]
+            for name in ("mg5amcnlo", "pythia8", "delphes")
+            for record in self.location.glob(f"conda-meta/{name}-[0-9]*.json")
+        }
+        return found or {"site": str(self.location)}
+
     def run(
-        self, command: Sequence[str | Path], folder: Path, echo: bool = True, **options: Any
+        self,
+        command: Sequence[str | Path],
+        folder: Path,
+        name: str | None = None,
+        echo: bool = True,
+        **options: Any,
     ) -> str:
-        """Run a program, copy its output to ours, and return it. A failure quotes its last lines."""
-        finished = subprocess.run(
+        """Run a program, copy its output to ours, and return it. A failure quotes that output."""
+        lines = []
+        with subprocess.Popen(
             [self.program(str(command[0])), *command[1:]],
             cwd=folder,
             stdout=subprocess.PIPE,
@@ -84,14 +95,17 @@ class Toolchain:
             text=True,
             errors="replace",
             **{"env": self.environment, "stdin": subprocess.DEVNULL, **options},
-        )
-        if echo or finished.returncode:
-            sys.stdout.write(finished.stdout)
-        if finished.returncode:
-            raise failure(
-                f"{Path(command[0]).name} exited with {finished.returncode}", finished.stdout
-            )
-        return finished.stdout
+        ) as process:
+            for line in process.stdout or ():
+                lines.append(line)
+                if PROGRESS_LINE.match(line):
+                    print(line, end="", file=sys.__stderr__)
+                elif echo and not self.quiet:
+                    print(line, end="")
+        if process.returncode:
+            name = name or Path(command[0]).name
+            raise failure(f"{name} exited with status {process.returncode}", "".join(lines))
+        return "".join(lines)
 
 
 def failure(what: str, output: str) -> InputError:

@@ -18,3 +18,7 @@ class Job:
     input: list[Path]
     output: list[Path]
     threads: int
+
+    def find(self, suffix: str) -> Path | None:
+        """The input whose name ends so, if there is one."""
+        return next((path for path in self.input if path.name.endswith(suffix)), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations, product
+from itertools import count, permutations, product
 
 RESONANCES = {
     "t": 6, "Z": 23, "W": 24, "H": 25, "h": 25, "Zp": 32, "Z'": 32, "Z′": 32, "Wp": 34,
@@ -109,12 +109,16 @@ class DecayTrees:
     """The alternative trees of a process. Roles are numbered in the order of the first."""
 
     def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = tuple(texts)
         self.trees = tuple(parse_tree(text) for text in texts)
         first = leaves(self.trees[0])
         if any(set(leaves(tree)) != set(first) for tree in self.trees):
             raise ValueError("alternative decay trees must have the same roles")
         self.roles = tuple(leaf.role for leaf in first)
         self.seen_as = tuple(LEAF_KINDS[leaf.kind][0] for leaf in first)
+
+    def __str__(self) -> str:
+        return " or ".join(self.texts)
 
     def roles_seen_as(self, *objects: str) -> list[int]:
         return [index for index, seen in enumerate(self.seen_as) if seen in objects]
@@ -150,6 +154,23 @@ class DecayTrees:
         ]
         bare = [child.role for child in node.products if isinstance(child, Leaf)]
         return [*groups, (node.name, bare)] if bare else groups
+
+
+def trees_of(texts: Sequence[str]) -> DecayTrees | None:
+    """None for a process that declares no tree."""
+    return DecayTrees(texts) if texts else None
+
+
+def anonymous(tree: Decay) -> str:
+    """The tree as text with numbered roles, the same whatever a user calls them."""
+    numbers = {kind: count() for kind in LEAF_KINDS}
+
+    def text(node: Node) -> str:
+        if isinstance(node, Leaf):
+            return f"{node.kind}{next(numbers[node.kind])}"
+        return f"({node.pid} -> {' '.join(map(text, node.products))})"
+
+    return " ".join(map(text, tree.products))
 
 
 def _paths(node: Node, above: tuple[int, ...] = ()) -> dict[str, tuple[int, ...]]:

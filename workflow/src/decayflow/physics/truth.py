@@ -79,7 +79,7 @@ class _Record:
         return [index for index, parent in enumerate(self.parents) if parent == entry]
 
     def primaries(self, entries: list[int]) -> Iterator[list[int]]:
-        """The outermost particles; then, for a tree that starts lower down, a lone one's products."""
+        """The outermost particles; then, as a tree may start lower down, a lone one's products."""
         yield entries
         decayed = [entry for entry in entries if self.products(entry)]
         if len(decayed) == 1:

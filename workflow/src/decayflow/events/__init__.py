@@ -1,0 +1,1 @@
+"""Readers, selection, labels and datasets."""

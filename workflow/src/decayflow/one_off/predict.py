@@ -1,0 +1,83 @@
+"""`decayflow predict`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import awkward as ak
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from decayflow.config.recipe import Recipe
+from decayflow.errors import InputError
+from decayflow.events.cutflow import CutFlow
+from decayflow.events.dataset import view_of
+from decayflow.events.file_kinds import blaming
+from decayflow.events.sample import checked, refuse_empty
+from decayflow.events.selection import select
+from decayflow.files import atomic
+from decayflow.models.saved import load_model
+from decayflow.one_off.files import Project, check_paths, refuse_unknown
+from decayflow.physics.decay_tree import trees_of
+
+
+def predict_files(
+    model_file: Path,
+    files: list[Path],
+    out: Path | None,
+    process: str | None,
+    config_file: Path | None,
+    trust: str | None,
+) -> None:
+    check_paths(files, out)
+    if out and out.suffix not in (".csv", ".parquet"):
+        raise InputError(f"--out: {out} must end in .csv or .parquet")
+    scores = pa.concat_tables(
+        _score(load_model(model_file, trust), files, process, Project(config_file))
+    )
+    if out is None:
+        pyarrow.csv.write_csv(scores, sys.stdout.buffer)
+        return
+    with atomic(out) as partial:
+        (pyarrow.csv.write_csv if out.suffix == ".csv" else pq.write_table)(scores, partial)
+
+
+def _score(
+    model: Any, files: list[Path], process: str | None, project: Project
+) -> Iterator[pa.Table]:
+    dataset = model.metadata["dataset"]
+    recipe, processes = Recipe(**dataset["recipe"]), dataset["processes"]
+    (signal,) = [name for name, about in processes.items() if about["signal"]]
+    trees = None
+    if recipe.selection.match.required != "none":
+        if process is None:
+            raise InputError(
+                "this model takes only truth-matched events, so say which process the files hold: "
+                f"--process {' or '.join(processes)}"
+            )
+        refuse_unknown("process", process, list(processes))
+        trees = trees_of(processes[process]["trees"])
+    total = CutFlow()
+    for path in files:
+        with blaming(path):
+            first = 0
+            for batch in checked(project.read(path, process or signal), recipe, trees):
+                events, flow = select(batch.events, recipe, trees)
+                total += batch.counts + flow
+                view = view_of(events, recipe, dataset["view"], trees, processes[signal]["roles"])
+                variables = np.array([view.variables[name] for name in dataset["variables"]])
+                ids = ak.to_numpy(events.event_id)
+                kept = np.isin(ak.to_numpy(batch.events.event_id), ids)
+                if len(events):
+                    score = model.score(view.p4, view.kind, variables.reshape(-1, len(events)).T)
+                    columns = {
+                        "file": [str(path)] * len(ids),
+                        "entry": first + np.flatnonzero(kept),
+                    }
+                    weight = ak.to_numpy(events.weight)
+                    yield pa.table(columns | {"event_id": ids, "weight": weight, "score": score})
+                first += len(kept)
+    refuse_empty(total, ", ".join(map(str, files)))
