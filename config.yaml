@@ -85,8 +85,62 @@ studies:
     objects: [matched_jet, matched_jet, matched_jet, matched_jet, matched_jet, matched_jet,
               lepton, neutrino]
     variable_sets: [lbn]
+    reproduces: lbn # adds that paper's figure numbers, table and claims to the report
+    seeds: &seeds {default: 1, reference: 3, paper: 5}
+    luminosity_fb: 300 # for the expected significance
+    # An entry is named after its model, or says `model:`. It is searched and trained once for each
+    # of its inputs and orderings. Settings left out are the paper's. See docs/experiments.md.
     models:
-      bdt: {}
+      lbn: &lbn
+        ordering: [gen, pt]
+        settings: &dense
+          layers: {smoke: 2, quick: 2, reference: 4, paper: 8}
+          width: {smoke: 32, quick: 64, reference: 128, paper: 1024}
+          epochs: {smoke: 5, quick: 40, reference: 40, paper: 100}
+          batch_size: {smoke: 32, quick: 128, reference: 256, paper: 512}
+          learning_rate: {default: 3e-3, paper: 1e-4}
+          final_learning_rate: {default: 1e-4, paper: null}
+          weight_decay: {default: 1e-3, quick: 1e-2, paper: 1e-4}
+          patience: {default: null, paper: 10}
+        settings_for: {pt: {combinations: 16}}
+        search: # the first trial has the settings above
+          trials: {smoke: 0, quick: 3, reference: 8, paper: 173}
+          space:
+            combinations: {default: [10, 13, 16], paper: [6, 8, 10, 13, 16, 20]}
+            <<: &dense_space
+              layers: {quick: [2, 3], default: [3, 4, 6], paper: [2, 4, 6, 8]}
+              width: {quick: [32, 64, 128], default: [128, 256], paper: [128, 256, 512, 1024]}
+              learning_rate: {default: [1e-3, 3e-3, 1e-2], paper: [3e-5, 1e-4, 3e-4, 1e-3]}
+            features:
+              default: [&features [E, pt, eta, phi, m, pair_cos]]
+              paper: [*features, [E, pt, eta, phi, m], [E, px, py, pz, pt, eta, m, pair_cos, pair_dr]]
+        train_fractions: &fractions {default: [], reference: [0.0625, 0.25], paper: [0.01, 0.0625, 0.25]}
+      dnn: &dnn
+        inputs: &three_inputs [low, high, combined]
+        ordering: [gen, pt]
+        settings: *dense
+        settings_for: {default: {}, paper: {high: {layers: 4, width: 512}, combined_pt: {layers: 6}}}
+        search:
+          trials: {smoke: 0, quick: 3, reference: 8, paper: 58}
+          space: *dense_space
+        train_fractions: *fractions
+      bdt: &tuned_bdt
+        inputs: {default: *three_inputs, smoke: combined}
+        ordering: [gen, pt]
+        settings:
+          objective: logistic
+          trees: {smoke: 20, quick: 300, default: 2000}
+          depth: {default: 6, smoke: 3, quick: 4}
+          learning_rate: 0.05
+          subsample: 0.8
+          patience: 50
+        search:
+          trials: {smoke: 2, quick: 2, reference: 8, paper: 24}
+          space:
+            depth: {default: [4, 6, 8, 10], smoke: [2, 3], quick: [3, 4, 6]}
+            learning_rate: [0.03, 0.05, 0.1]
+            min_child_weight: [1, 10, 30]
+        train_fractions: *fractions
 
   tth_reco:
     title: ttH against ttbb, as data would pose it
@@ -102,8 +156,11 @@ studies:
       jets: {pt: 25, eta: 2.4, min: 6}
     objects: [jet, jet, jet, jet, jet, jet, lepton, neutrino]
     variable_sets: [lbn]
+    seeds: *seeds
     models:
-      bdt: {}
+      lbn: {<<: *lbn, ordering: pt}
+      dnn: {<<: *dnn, ordering: pt, inputs: [low, combined], settings_for: {}}
+      bdt: {<<: *tuned_bdt, ordering: pt, inputs: [low, combined]}
 
   decay_2hdm: &decay
     title: The 2HDM cascade against top pairs
@@ -125,11 +182,81 @@ studies:
       m_lvbb: mass(lepton1 + met + bjet1 + bjet2)
       m_lvqq: mass(lepton1 + met + light_jet1 + light_jet2)
       m_bbWW: mass(lepton1 + met + bjet1 + bjet2 + light_jet1 + light_jet2)
-    models:
-      bdt: {}
+    reproduces: decay_2hdm
+    seeds: *seeds
+    # The report finds the paper's table and claims by these six names.
+    models: &decay_models
+      gnn: # the authors' optimiser and schedule, with smaller batches where events are few
+        alpha:
+          smoke: [0, 6]
+          quick: [0, 6, 44]
+          reference: [0, 1, 6, 44]
+          paper: [0, 1, 3, 6, 10, 15, 21, 28, 36, 44, 53, 63]
+        edge_labels: {default: [decay, random, class], smoke: [decay, random]}
+        settings:
+          width: {smoke: 16, quick: 32, reference: 64, paper: 256}
+          shared_blocks: {smoke: 2, quick: 3, default: 4}
+          graph_blocks: {smoke: 1, quick: 1, default: 2}
+          epochs: {smoke: 5, quick: 30, reference: 30, paper: 100}
+          batch_size: &batch {smoke: 32, quick: 128, reference: 256, paper: 2048}
+        search: # at α = 0; null tries the whole grid
+          trials: {default: 0, reference: 3, paper: null}
+          space:
+            width: {default: [48, 64], paper: [128, 256, 512]}
+            shared_blocks: [3, 4, 5]
+            graph_blocks: {default: [2], paper: [2, 3, 4]}
+            heads: [2, 4]
+        train_fractions: &decay_fractions {<<: *fractions, quick: [0.25, 0.5]}
+      gnn_tuned: # a control: the same network, with a tuned optimiser
+        model: gnn
+        label: Tuned GNN
+        enabled: &not_smoke {default: true, smoke: false}
+        start_from: gnn
+        alpha: {default: [0], reference: [0, 6], paper: [0, 6, 44]}
+        settings: &adamw {optimizer: adamw, learning_rate: 3e-3, weight_decay: 1e-2}
+        search:
+          trials: {default: 2, reference: 4, paper: 12}
+          space:
+            optimizer: {default: [adamw], paper: [adamw, sgd]}
+            learning_rate: {default: [1e-3, 3e-3, 1e-2], quick: [3e-3, 1e-2], paper: [3e-4, 1e-3, 3e-3, 1e-2, 0.1]}
+            weight_decay: {default: [1e-2, 0.1], quick: [1e-2], paper: [5e-5, 1e-2]}
+      bdt: &authors_bdt # the authors' settings
+        inputs: &two_inputs [low, combined]
+      mlp: &authors_mlp
+        inputs: *two_inputs
+        settings: &mlp
+          epochs: {smoke: 5, quick: 30, reference: 40, paper: 100}
+          batch_size: *batch
+      bdt_tuned:
+        <<: *tuned_bdt
+        model: bdt
+        label: Tuned BDT
+        enabled: *not_smoke
+        inputs: *two_inputs
+        ordering: pt
+        train_fractions: *decay_fractions
+      mlp_tuned:
+        model: mlp
+        label: Tuned MLP
+        enabled: *not_smoke
+        inputs: *two_inputs
+        settings: {<<: [*mlp, *adamw], layers: 3}
+        search:
+          trials: {default: 2, reference: 8, paper: 24}
+          space:
+            layers: [3, 4, 5]
+            width: {default: [64, 128, 256], quick: [64, 128]}
+            learning_rate: [1e-3, 3e-3, 1e-2]
+            weight_decay: [1e-2, 0.1, 1]
+        train_fractions: *fractions
 
   decay_zprime:
     <<: *decay
     title: Z′ against top pairs
     signal: zprime
     expected_efficiency: {zprime: 0.182, ttbar: 0.147}
+    reproduces: decay_zprime
+    models:
+      <<: *decay_models
+      bdt: {<<: *authors_bdt, settings: {depth: 4}}
+      mlp: {<<: *authors_mlp, settings: {<<: *mlp, layers: 4}}

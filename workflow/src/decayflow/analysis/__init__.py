@@ -1,0 +1,1 @@
+"""From scores to numbers with uncertainties: metrics, comparisons, claims and fits."""

@@ -1,0 +1,166 @@
+"""The results of arXiv:2212.08759, beside ours."""
+
+from typing import NamedTuple
+
+from decayflow.analysis.edges import edge_auc
+from decayflow.analysis.results import Configuration, StudyResults, best_of
+from decayflow.analysis.statistics import Estimate
+from decayflow.analysis.table import Cell, Table
+from decayflow.analysis.verdicts import (
+    CONTRADICTED,
+    UNRESOLVED,
+    Claim,
+    beats,
+    claims_table,
+    lead,
+    verdict,
+)
+
+TRAINING_EVENTS = 1_000_000
+# Within this, an AUC from another simulation and selection counts as reproduced.
+AUC_TOLERANCE = 0.02
+
+
+class Row(NamedTuple):
+    title: str
+    experiment: str
+    inputs: str
+    edge_task: bool = False
+
+
+class Published(NamedTuple):
+    aucs: tuple[float, ...]  # In the order of ROWS.
+    spreads: tuple[float, ...]  # The paper's "< 0.001" is 0.001 here.
+    best_alpha: float
+    edge_auc: float
+
+
+ROWS = (
+    Row("GNN, α = 0", "gnn", "low"),
+    Row("GNN, best α", "gnn", "low", edge_task=True),
+    Row("BDT, low-level", "bdt", "low"),
+    Row("BDT, with the masses", "bdt", "combined"),
+    Row("MLP, low-level", "mlp", "low"),
+    Row("MLP, with the masses", "mlp", "combined"),
+)
+PLAIN, DECAY_AWARE, *BASELINES = ROWS
+PUBLISHED = {
+    "decay_2hdm": Published(
+        (0.865, 0.893, 0.794, 0.838, 0.862, 0.865), (0.002, *[0.001] * 5), 44, 0.968
+    ),
+    "decay_zprime": Published((0.936, 0.939, 0.915, 0.922, 0.932, 0.933), (0.001,) * 6, 6, 0.995),
+}
+
+
+def _find(
+    study: StudyResults, row: Row, tuned: bool = False, labels: str = "decay"
+) -> Configuration | None:
+    experiment = row.experiment + "_tuned" * tuned
+    found = study.select(experiment=experiment, inputs=row.inputs, edge_labels=labels, chosen=True)
+    return next((one for one in found if (one.alpha > 0) == row.edge_task), None)
+
+
+def _auc(trained: Configuration | None) -> Estimate | None:
+    return trained.auc.estimate if trained else None
+
+
+def table_1(study: StudyResults) -> Table:
+    published = PUBLISHED[str(study.reproduces)]
+    rows: list[list[Cell]] = []
+    for row, auc, spread in zip(ROWS, published.aucs, published.spreads, strict=True):
+        ours = (_find(study, row), _find(study, row, tuned=True))
+        rows.append([row.title, Estimate(auc, spread), *(_auc(one) for one in ours)])
+    best = _find(study, DECAY_AWARE)
+    return Table(
+        "Table 1 of the paper. AUC of each model",
+        f"The paper's best α is {published.best_alpha:g}"
+        + (f"; ours, on validation events, is {best.alpha:g}. " if best else ". ")
+        + "Its uncertainties are the spread of five seeds, and 0.001 also stands for less. Ours "
+        "include the test events. The authors' recipe keeps their optimiser and loss, with the "
+        "sizes listed under the chosen settings.",
+        ["Model", "Paper", "Ours, authors' recipe", "Ours, tuned"],
+        rows,
+    )
+
+
+def claims(study: StudyResults) -> Table:
+    published = PUBLISHED[str(study.reproduces)]
+    paper = dict(zip(ROWS, published.aucs, strict=True))
+    ours = {row: _find(study, row) for row in ROWS}
+
+    def ranking(source: str, statement: str, first: Row, second: Row) -> Claim:
+        return beats(source, statement, ours[first], ours[second], paper[first] - paper[second])
+
+    gain = ranking("Figure 4", "The edge task raises the GNN's AUC", DECAY_AWARE, PLAIN)
+    from_random = lead(_find(study, DECAY_AWARE, labels="random"), ours[PLAIN])
+    helps = verdict(from_random, high=0) == CONTRADICTED
+    bdt, bdt_masses, mlp, mlp_masses = BASELINES
+    found = [
+        gain,
+        Claim(
+            "Figure 4",
+            "Random edge labels bring no gain",
+            "lead over α = 0",
+            None,
+            from_random,
+            # No gain can be shown only up to a bound: that of the true labels in the paper.
+            CONTRADICTED if helps else verdict(from_random, high=paper[DECAY_AWARE] - paper[PLAIN]),
+        ),
+        _edge_auc(ours[DECAY_AWARE], published.edge_auc),
+        *(
+            ranking("Table 1", f"The GNN at its best α beats the {row.title}", DECAY_AWARE, row)
+            for row in BASELINES
+        ),
+        ranking("Table 1", "The four masses help the BDT", bdt_masses, bdt),
+        ranking("Table 1", "The four masses help the MLP", mlp_masses, mlp),
+        *(
+            _reproduced("Table 1", row.title, paper[row], _auc(one), one)
+            for row, one in ours.items()
+        ),
+        *_controls(study),
+    ]
+    return claims_table(study, found, TRAINING_EVENTS)
+
+
+def _reproduced(
+    source: str, what: str, paper: float, ours: Estimate | None, trained: Configuration | None
+) -> Claim:
+    outcome = verdict(ours, paper - AUC_TOLERANCE, paper + AUC_TOLERANCE)
+    # Fewer training events may explain a lower AUC, but not a higher one.
+    if ours and trained and ours.value < paper and trained.n_train < 0.9 * TRAINING_EVENTS:
+        outcome = UNRESOLVED if outcome == CONTRADICTED else outcome
+    statement = f"{what}: the paper's AUC, within {AUC_TOLERANCE}"
+    return Claim(source, statement, "AUC", paper, ours, outcome)
+
+
+def _edge_auc(trained: Configuration | None, paper: float) -> Claim:
+    ours = edge_auc(trained) if trained else None
+    return _reproduced("Section 5", "Edge task", paper, ours, trained)
+
+
+def _controls(study: StudyResults) -> list[Claim]:
+    """Whether the gain is knowledge of the decay, which the paper's own control cannot tell."""
+    best, source = _find(study, DECAY_AWARE), "Our control"
+    tuned_plain = _find(study, PLAIN, tuned=True)
+    tuned_baselines = [found for row in BASELINES if (found := _find(study, row, tuned=True))]
+    return [
+        beats(
+            source,
+            "Decay labels beat labels that hold only the event's class",
+            best,
+            _find(study, DECAY_AWARE, labels="class"),
+        ),
+        beats(source, "The best α beats α = 0 with a tuned optimiser", best, tuned_plain),
+        beats(
+            source,
+            "The edge task also helps with a tuned optimiser",
+            _find(study, DECAY_AWARE, tuned=True),
+            tuned_plain,
+        ),
+        beats(
+            source,
+            "The GNN at its best α beats the best tuned baseline",
+            best,
+            best_of(tuned_baselines) if tuned_baselines else None,
+        ),
+    ]

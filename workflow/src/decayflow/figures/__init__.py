@@ -1,0 +1,1 @@
+"""One module per family of figures, their shared style, and the report."""

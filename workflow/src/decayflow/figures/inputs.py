@@ -1,0 +1,47 @@
+"""Distributions of a few inputs."""
+
+import numpy as np
+
+from decayflow.analysis.results import StudyResults
+from decayflow.analysis.statistics import Array, separation
+from decayflow.figures.histograms import HISTOGRAM_NOTE, compare_processes
+from decayflow.figures.style import Drawn, numbered, process_labels, wrapped_panels
+
+PT = r"$p_\mathrm{{T}}$ of {} [GeV]"
+LBN_PAPER = {
+    PT.format("b1"): PT.format("jet b1"),
+    "max_delta_eta_jl": r"Largest $|\Delta\eta|$ of a jet and the lepton",
+    "closest_pair_mass": "Mass of the closest jet pair [GeV]",
+    "sphericity": "Sphericity",
+}
+
+
+def draw(study: StudyResults) -> dict[str, Drawn]:
+    view = "gen" if "gen" in study.views else "pt"
+    metadata = study.metadata(view)
+    events = study.events(view, "validation", "p4", "kind", *metadata["variables"])
+    quantities = {name: events[name] for name in metadata["variables"]}
+    pt = np.where(events["kind"] > 0, np.hypot(events["p4"][..., 1], events["p4"][..., 2]), np.nan)
+    quantities |= {PT.format(slot): pt[:, index] for index, slot in enumerate(metadata["slots"])}
+
+    as_in_paper = study.reproduces == "lbn" and set(LBN_PAPER) <= set(quantities)
+    shown = LBN_PAPER if as_in_paper else _most_separating(quantities, events)
+    figure, axes = wrapped_panels(len(shown), 2, size=(5.0, 3.3))
+    for panel, (name, label) in zip(axes, shown.items(), strict=True):
+        compare_processes(panel, quantities[name], events, process_labels(metadata))
+        panel.set_xlabel(label)
+    which = (
+        "The paper's four examples"
+        if as_in_paper
+        else "The variables and transverse momenta that separate best (energies in GeV)"
+    )
+    caption = f"{which}, on validation events. {HISTOGRAM_NOTE}"
+    title = numbered(as_in_paper, 4, "Input distributions")
+    return {"input_distributions": Drawn(figure, title, caption)}
+
+
+def _most_separating(quantities: dict[str, Array], events: dict[str, Array]) -> dict[str, str]:
+    def power(name: str) -> float:
+        return separation(events["label"] == 1, np.nan_to_num(quantities[name]), events["weight"])
+
+    return {name: name for name in sorted(quantities, key=power, reverse=True)[:4]}

@@ -1,0 +1,13 @@
+"""Outputs: a family's tables for the report, then as files. The family has `tabulate`."""
+
+from importlib import import_module
+
+from decayflow.analysis.results import StudyResults
+from decayflow.analysis.table import save_tables
+from decayflow.jobs import Job
+
+
+def main(job: Job) -> None:
+    family = import_module(f"decayflow.analysis.{job.params['family']}")
+    study = StudyResults(job.output[0].parents[1], **job.params["study"])
+    save_tables(family.tabulate(study), study.folder / "tables", job.output[0])
