@@ -222,7 +222,7 @@ def test_a_bad_job_is_named(run, job, message):
 
 @pytest.mark.parametrize(
     ("model", "unwanted"),
-    [("bdt", {"torch"}), ("gnn", {"torch._dynamo", "torch_geometric", "numba", "xgboost"})],
+    [("bdt", {"torch"}), ("gnn", {"torch._dynamo", "torch_geometric", "pandas", "xgboost"})],
 )
 def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
     dataset = toy.write_dataset(tmp_path / "data.parquet", toy.columns())

@@ -1,6 +1,6 @@
 // A whole stack of narrow layers in one call, from the output of its first linear layer on.
 // At these widths the weights stay in the first-level cache, and a general matrix product spends
-// much of its time on packing. Macros: LAYERS, WIDTH (a multiple of 32), ELU. float32 only.
+// much of its time on packing. Macros: WIDTH (a multiple of 32), ELU. float32 only.
 #include "normalization.cpp"
 
 #ifdef __AVX512F__
@@ -18,7 +18,8 @@ inline void multiply_rows(const float* a, const Row* b, int depth, Row* c) {
   for (int column = 0; column < WIDTH; column += 2 * LANES) {
     Vector sums[Rows][2];
     UNROLLED for (int m = 0; m < Rows; m++) {
-      UNROLLED for (int v = 0; v < 2; v++) sums[m][v] = Adds ? ((Vector*)&c[m][column])[v] : Vector{};
+      UNROLLED for (int v = 0; v < 2; v++)
+        sums[m][v] = Adds ? ((Vector*)&c[m][column])[v] : Vector{};
     }
     for (int k = 0; k < depth; k++) {
       Vector left = *(const Vector*)&b[k][column], right = *(const Vector*)&b[k][column + LANES];
@@ -37,9 +38,12 @@ inline void multiply_rows(const float* a, const Row* b, int depth, Row* c) {
 template <int PerRow, int PerStep, bool Adds>
 inline void multiply(int rows, const float* a, const Row* b, int depth, Row* c) {
   int m = 0;
-  for (; m + 6 <= rows; m += 6) multiply_rows<6, PerRow, PerStep, Adds>(a + m * PerRow, b, depth, c + m);
-  for (; m + 4 <= rows; m += 4) multiply_rows<4, PerRow, PerStep, Adds>(a + m * PerRow, b, depth, c + m);
-  for (; m < rows; m++) multiply_rows<1, PerRow, PerStep, Adds>(a + m * PerRow, b, depth, c + m);
+  for (; m + 6 <= rows; m += 6)
+    multiply_rows<6, PerRow, PerStep, Adds>(a + m * PerRow, b, depth, c + m);
+  for (; m + 4 <= rows; m += 4)
+    multiply_rows<4, PerRow, PerStep, Adds>(a + m * PerRow, b, depth, c + m);
+  for (; m < rows; m++)
+    multiply_rows<1, PerRow, PerStep, Adds>(a + m * PerRow, b, depth, c + m);
 }
 
 inline int tile_rows(int64_t start, int64_t rows) {
@@ -47,16 +51,16 @@ inline int tile_rows(int64_t start, int64_t rows) {
 }
 
 // Each layer normalises and activates its input, and all but the last multiply by a matrix.
-// `hidden` is (LAYERS - 1, 2, rows, WIDTH): each layer's activation and product.
-extern "C" void stack_forward(int64_t rows, const Row* x, float** weights, float** biases,
-                              Row** matrices, float** running_means, float** running_variances,
-                              double momentum, double epsilon, Statistics* batch, Row* hidden,
-                              Row* out) {
-  for (int layer = 0; layer < LAYERS; layer++) {
-    Row* activated = layer < LAYERS - 1 ? hidden + 2 * layer * rows : out;
+// `hidden` is (layers - 1, 2, rows, WIDTH): each layer's activation and product.
+extern "C" void stack_forward(int64_t layers, int64_t rows, const Row* x, float** weights,
+                              float** biases, Row** matrices, float** running_means,
+                              float** running_variances, double momentum, double epsilon,
+                              Statistics* batch, Row* hidden, Row* out) {
+  for (int layer = 0; layer < layers; layer++) {
+    Row* activated = layer < layers - 1 ? hidden + 2 * layer * rows : out;
     forward(rows, x, nullptr, weights[layer], biases[layer], running_means[layer],
             running_variances[layer], momentum, epsilon, batch + layer, activated);
-    if (layer == LAYERS - 1) break;
+    if (layer == layers - 1) break;
     alignas(64) Row transposed[WIDTH];
     for (int i = 0; i < WIDTH; i++)
       for (int j = 0; j < WIDTH; j++) transposed[i][j] = matrices[layer][j][i];
@@ -69,15 +73,16 @@ extern "C" void stack_forward(int64_t rows, const Row* x, float** weights, float
   }
 }
 
-// `d_affine` is (LAYERS, 2, WIDTH), and `d_matrices` is (LAYERS - 1, WIDTH, WIDTH).
-extern "C" void stack_backward(int64_t rows, const Row* x, float** weights, float** biases,
-                               Row** matrices, const Statistics* batch, const Row* hidden,
-                               const Row* d_out, Row* d_x, float* d_affine, float* d_matrices) {
-  for (int layer = LAYERS - 1; layer >= 0; layer--) {
+// `d_affine` is (layers, 2, WIDTH), and `d_matrices` is (layers - 1, WIDTH, WIDTH).
+extern "C" void stack_backward(int64_t layers, int64_t rows, const Row* x, float** weights,
+                               float** biases, Row** matrices, const Statistics* batch,
+                               const Row* hidden, const Row* d_out, Row* d_x, float* d_affine,
+                               float* d_matrices) {
+  for (int layer = layers - 1; layer >= 0; layer--) {
     const Row* input = layer ? hidden + (2 * layer - 1) * rows : x;
     // d_x carries the gradient from layer to layer, in place, and so stays in the cache.
     backward(rows, input, nullptr, weights[layer], biases[layer], batch + layer,
-             layer == LAYERS - 1 ? d_out : d_x, d_x, d_affine + layer * 2 * WIDTH);
+             layer == layers - 1 ? d_out : d_x, d_x, d_affine + layer * 2 * WIDTH);
     if (layer == 0) break;
     const Row* activated = input - rows;
     int64_t tiles = (rows + ROWS_PER_TILE - 1) / ROWS_PER_TILE;

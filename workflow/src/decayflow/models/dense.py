@@ -56,12 +56,12 @@ class _Kernel(torch.autograd.Function):
     ) -> Tensor:
         layers, width = len(norms), rows.shape[1]
         elu = int(norms[0].elu)
-        ctx.kernel = load_kernel(SOURCE, rows.dtype, LAYERS=layers, WIDTH=width, ELU=elu)
+        ctx.kernel = load_kernel(SOURCE, rows.dtype, WIDTH=width, ELU=elu)
         statistics, out = rows.new_empty(layers, 2 * width + 1), torch.empty_like(rows)
         hidden = rows.new_empty(layers - 1, 2, *rows.shape)
         running = [norm.running_mean for norm in norms], [norm.running_var for norm in norms]
         inputs = rows, *_by_role(parameters, layers), *running, MOMENTUM, EPSILON
-        call(ctx.kernel.stack_forward, len(rows), *inputs, statistics, hidden, out)
+        call(ctx.kernel.stack_forward, layers, len(rows), *inputs, statistics, hidden, out)
         ctx.save_for_backward(rows, statistics, hidden, *parameters)
         return out
 
@@ -72,8 +72,9 @@ class _Kernel(torch.autograd.Function):
         layers, width = len(statistics), rows.shape[1]
         d_rows, d_affine = torch.empty_like(rows), rows.new_empty(layers, 2, width)
         d_matrices = rows.new_empty(layers - 1, width, width)
+        gradients = d_rows, d_affine, d_matrices
         inputs = rows, *_by_role(parameters, layers), statistics, hidden, d_out.contiguous()
-        call(ctx.kernel.stack_backward, len(rows), *inputs, d_rows, d_affine, d_matrices)
+        call(ctx.kernel.stack_backward, layers, len(rows), *inputs, *gradients)
         return None, d_rows, *d_affine[:, 0], *d_affine[:, 1], *d_matrices
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from decayflow.errors import InputError
 from decayflow.files import atomic, write_json, write_text
@@ -20,7 +21,7 @@ from decayflow.training.data import load_splits
 from decayflow.training.outcome import Epoch, Outcome, Task
 
 CHECKPOINTS = ".checkpoint-*"
-LIBRARIES = ("decayflow", "numpy", "pyarrow", "torch", "torch_geometric", "numba", "xgboost")
+LIBRARIES = ("decayflow", "numpy", "pyarrow", "torch", "torch_geometric", "xgboost")
 
 
 def train(job: dict[str, Any], dataset: Path, folder: Path, threads: int) -> None:
@@ -86,14 +87,25 @@ def _scores(task: Task, outcome: Outcome) -> pa.Table:
         events = task.splits[name]
         columns = {
             "event_id": events.event_id,
-            "process": pa.array(events.process, pa.string()),
+            "process": events.process,
             "label": events.label,
-            "split": pa.repeat(name, len(events)),
+            "split": np.full(len(events), name, object),
             "weight": events.weight,
             "score": score.astype(np.float64),
         }
-        parts.append(pa.table(columns))
+        parts.append(pa.table({key: _to_arrow(values) for key, values in columns.items()}))
     return pa.concat_tables(parts)
+
+
+def _to_arrow(values: NDArray[Any]) -> pa.Array:
+    """pa.array imports pandas, which takes longer than a small training."""
+    if values.dtype == object:
+        encoded = [text.encode() for text in values]
+        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+        kind, buffers = pa.string(), [offsets.tobytes(), b"".join(encoded)]
+    else:
+        kind, buffers = pa.from_numpy_dtype(values.dtype), [values.tobytes()]
+    return pa.Array.from_buffers(kind, len(values), [None, *map(pa.py_buffer, buffers)])
 
 
 def _versions() -> dict[str, str]:

@@ -18,7 +18,7 @@ inline void softmax(float (&scores)[SLOTS][SLOTS], const bool* present) {
     for (float& score : row) score -= largest;
   }
   float* all = scores[0];
-  VECTORIZED for (int pair = 0; pair < SLOTS * SLOTS; pair++) all[pair] = exp_of_negative(all[pair]);
+  VECTORIZED for (int k = 0; k < SLOTS * SLOTS; k++) all[k] = exp_of_negative(all[k]);
   for (auto& row : scores) {
     float sum = 0;
     for (float score : row) sum += score;
