@@ -5,16 +5,16 @@ from typing import NamedTuple
 from decayflow.analysis.edges import mean_by_role
 from decayflow.analysis.results import Configuration
 from decayflow.analysis.statistics import Array
-from decayflow.figures.label_matrices import tree_title
+from decayflow.figures.label_matrices import by_kind, tree_title
 from decayflow.figures.style import process_labels
-from decayflow.physics.decay_tree import DecayTrees
+from decayflow.physics.decay_tree import trees_of
 
 
 class RoleMatrix(NamedTuple):
     title: str
     roles: list[str]
     mean: Array
-    true_labels: list[list[int]]
+    true_labels: Array
 
 
 def role_matrices(model: Configuration, event_id: Array, values: Array) -> list[RoleMatrix]:
@@ -23,9 +23,12 @@ def role_matrices(model: Configuration, event_id: Array, values: Array) -> list[
     events = model.study.inspected_events(model.view, event_id, "tree", "role")
     found = []
     for name, label in process_labels(metadata).items():
-        roles, texts = (metadata["processes"][name][key] for key in ("roles", "trees"))
-        for tree, labels in enumerate(DecayTrees(texts).label_matrices if texts else []):
+        if (trees := trees_of(metadata["processes"][name]["trees"])) is None:
+            continue
+        for tree, labels in enumerate(trees.label_matrices):
             own = (events["process"] == name) & (events["tree"] == tree)
-            mean = mean_by_role(values[own], events["role"][own], events["weight"][own], len(roles))
-            found.append(RoleMatrix(tree_title(label, tree, len(texts)), roles, mean, labels))
+            role, weight = events["role"][own], events["weight"][own]
+            roles, mean = by_kind(trees, mean_by_role(values[own], role, weight, len(trees.roles)))
+            title = tree_title(label, tree, len(trees.trees))
+            found.append(RoleMatrix(title, roles, mean, by_kind(trees, labels)[1]))
     return found

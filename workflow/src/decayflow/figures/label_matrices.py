@@ -3,18 +3,28 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from decayflow.analysis.results import StudyResults
+from decayflow.analysis.statistics import Array
 from decayflow.figures.matrices import colours_of, draw_matrix
 from decayflow.figures.style import COLOURS, Drawn, numbered, panels, process_labels
 from decayflow.physics.decay_tree import DecayTrees, Leaf, Node, leaves
 
 SYMBOLS = {"H0": "$H^0$", "A0": "$A^0$", "Hpm": r"$H^\pm$", "Zp": "$Z'$", "Wp": "$W'$"}
 LABEL_COLOURS = "cividis_r"
+KINDS = ["lepton", "neutrino", "bjet", "light_jet"]
 
 
 def tree_title(label: str, tree: int, trees: int) -> str:
     return f"{label}, tree {tree + 1}" if trees > 1 else label
+
+
+def by_kind(trees: DecayTrees, matrix: ArrayLike) -> tuple[list[str], Array]:
+    """Roles and `matrix` in the order ℓ, ν, b, q, so that processes compare at a glance."""
+    order = sorted(range(len(trees.roles)), key=lambda role: KINDS.index(trees.seen_as[role]))
+    roles = [trees.roles[role] for role in order]
+    return roles, np.asarray(matrix, dtype=float)[np.ix_(order, order)]
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
@@ -33,9 +43,9 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
         above.set(title=tree_title(label, index, len(trees.trees)), xlim=(-0.2, _depth(tree) + 0.9))
         above.invert_yaxis()
         above.set_axis_off()
-        matrix = np.array(trees.label_matrices[index], dtype=float)
+        roles, matrix = by_kind(trees, trees.label_matrices[index])
         colours = colours_of(matrix, LABEL_COLOURS, 0, metadata["edge_classes"] - 1)
-        draw_matrix(below, matrix, colours, trees.roles, trees.roles)
+        draw_matrix(below, matrix, colours, roles, roles)
     caption = (
         "Each label counts the vertices (dots) on the path between two objects; the leftmost is "
         "the collision. The matrices are derived from the decay trees in the configuration."

@@ -1,7 +1,5 @@
 """The label matrices that a network predicts."""
 
-import numpy as np
-
 from decayflow.analysis.results import StudyResults, best_of
 from decayflow.figures.by_role import role_matrices
 from decayflow.figures.label_matrices import LABEL_COLOURS
@@ -17,8 +15,8 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
     side = 1 + 0.45 * max(len(matrix.roles) for matrix in matrices)
     figure, axes = panels(2, len(matrices), size=(side, 0.9 * side))
     for (above, below), matrix in zip(axes.T, matrices, strict=True):
-        truth = np.array(matrix.true_labels, dtype=float)
-        for panel, values, kind in ((above, matrix.mean, "predicted"), (below, truth, "true")):
+        pair = (above, matrix.mean, "predicted"), (below, matrix.true_labels, "true")
+        for panel, values, kind in pair:
             colours = colours_of(values, LABEL_COLOURS, 0, probability.shape[-1] - 1)
             draw_matrix(panel, values, colours, matrix.roles, matrix.roles, int(panel is above))
             panel.set_title(f"{matrix.title}: {kind}")

@@ -1,6 +1,7 @@
 """ROC curves of all models, and the best one's score."""
 
 import numpy as np
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from decayflow.analysis.metrics import read_scores
 from decayflow.analysis.results import StudyResults, best_of
@@ -42,6 +43,9 @@ def _roc(study: StudyResults) -> Drawn:
         )
         logarithmic.set(xlabel="Signal efficiency", ylabel="Background rejection", xlim=(0, 1))
         logarithmic.set(ylim=(1, max(10, 1.2 * logarithmic.get_ylim()[1])), yscale="log")
+        logarithmic.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        logarithmic.yaxis.set_major_formatter("{x:g}")
+        logarithmic.yaxis.set_minor_formatter(NullFormatter())
         logarithmic.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9, labelspacing=0.3)
         if len(study.orderings) > 1:
             for panel in (linear, logarithmic):

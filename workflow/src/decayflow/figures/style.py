@@ -34,6 +34,7 @@ def use_style() -> None:
             "axes.labelsize": 12,
             "axes.titlesize": 12,
             "axes.linewidth": 1,
+            "axes.unicode_minus": True,
             "axes.formatter.useoffset": False,
             "xtick.labelsize": 11,
             "ytick.labelsize": 11,
