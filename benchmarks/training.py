@@ -16,7 +16,7 @@ from sys import executable
 
 import numpy as np
 import torch
-import training_baselines as baselines
+from baselines import training_torch as baselines
 
 from decayflow.files import write_json
 from decayflow.models import LorentzBoostLayer
@@ -145,7 +145,7 @@ def layer_row(options: argparse.Namespace) -> dict:
 
 
 def tensorflow_seconds(p4: torch.Tensor, options: argparse.Namespace) -> float:
-    script = Path(__file__).with_name("training_tensorflow.py")
+    script = Path(__file__).parent / "baselines" / "training_tensorflow.py"
     # The allocator settings of keep_freed_memory.
     allocator = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1)}
     with tempfile.NamedTemporaryFile(suffix=".npy") as events:

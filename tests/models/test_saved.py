@@ -32,7 +32,10 @@ def slow(*values):
         (toy.job("gnn", alpha=1.0), ("ht", "noise")),
         (toy.job(OWN), ("ht", "noise")),
         slow(toy.job("dnn", inputs="high"), ("ht", "noise")),
-        slow(toy.job("gnn", {"convolution": "GATConv"}, inputs="all_jets"), ("ht", "noise")),
+        *(
+            slow(toy.job("gnn", {"convolution": name}, inputs="all_jets"), ("ht", "noise"))
+            for name in ("GATConv", "GCNConv", "EdgeConv")
+        ),
         slow(
             toy.job(
                 "lbn",

@@ -14,6 +14,8 @@ from decayflow.models.kernels.build import Fusable, call, load_kernel
 from decayflow.models.network import Network, Prediction
 from decayflow.models.normalization import EPSILON, MOMENTUM, Activation, NormalizedActivation
 
+Tensors = Sequence[Tensor]
+
 SOURCE = Path(__file__).with_suffix(".cpp")
 # Wider layers are better off with the matrix products of torch.
 NARROW_WIDTHS = (32, 64, 96, 128)
@@ -60,8 +62,8 @@ class _Kernel(torch.autograd.Function):
         statistics, out = rows.new_empty(layers, 2 * width + 1), torch.empty_like(rows)
         hidden = rows.new_empty(layers - 1, 2, *rows.shape)
         running = [norm.running_mean for norm in norms], [norm.running_var for norm in norms]
-        inputs = rows, *_by_role(parameters, layers), *running, MOMENTUM, EPSILON
-        call(ctx.kernel.stack_forward, layers, len(rows), *inputs, statistics, hidden, out)
+        inputs = layers, len(rows), rows, *_by_role(parameters, layers), *running
+        call(ctx.kernel.stack_forward, *inputs, MOMENTUM, EPSILON, statistics, hidden, out)
         ctx.save_for_backward(rows, statistics, hidden, *parameters)
         return out
 
@@ -78,9 +80,9 @@ class _Kernel(torch.autograd.Function):
         return None, d_rows, *d_affine[:, 0], *d_affine[:, 1], *d_matrices
 
 
-def _by_role(parameters: Sequence[Tensor], layers: int) -> list[Sequence[Tensor]]:
+def _by_role(parameters: Tensors, layers: int) -> tuple[Tensors, Tensors, Tensors]:
     """The normalisations' weights, their biases, and the matrices between them."""
-    return [parameters[:layers], parameters[layers : 2 * layers], parameters[2 * layers :]]
+    return parameters[:layers], parameters[layers : 2 * layers], parameters[2 * layers :]
 
 
 class FlatNetwork(Network):

@@ -20,7 +20,8 @@ from decayflow.tables import read_metadata, write_table
 from decayflow.training.data import load_splits
 from decayflow.training.outcome import Epoch, Outcome, Task
 
-CHECKPOINTS = ".checkpoint-*"
+# Checkpoints, and the half-written files of a killed run.
+LEFTOVERS = (".checkpoint-*", ".partial-*")
 LIBRARIES = ("decayflow", "numpy", "pyarrow", "torch", "torch_geometric", "xgboost")
 
 
@@ -66,8 +67,9 @@ def train(job: dict[str, Any], dataset: Path, folder: Path, threads: int) -> Non
         "versions": _versions(),
     }
     write_json(folder / "summary.json", summary)
-    for checkpoint in folder.glob(CHECKPOINTS):
-        checkpoint.unlink()
+    for pattern in LEFTOVERS:
+        for leftover in folder.glob(pattern):
+            leftover.unlink()
 
 
 def _fit(task: Task) -> Outcome:

@@ -16,6 +16,8 @@ def _construct(name: str, inputs: int, width: int, heads: int, given: dict[str, 
         raise InputError(f"convolution {name!r} is not one of torch_geometric.nn, such as GATConv")
     accepted = inspect.signature(found).parameters
     offered: dict[str, Any] = {"in_channels": inputs, "out_channels": width, "heads": heads}
+    # The edge list holds them already.
+    offered["add_self_loops"] = False
     if "heads" in accepted and "concat" in accepted and given.get("concat", True):
         offered["out_channels"] = width // heads
     if "nn" in accepted:
@@ -54,14 +56,18 @@ class GeometricConvolution(nn.Module):
             nodes.flatten(0, 1), _edge_list(nodes, present), return_attention_weights=True
         )
         dense = weights.new_zeros(events * slots, slots)
-        dense[target, source % slots] = weights.reshape(len(source), -1).mean(1)
+        mean = weights.reshape(len(source), -1).mean(1)
+        dense.index_put_((target, source % slots), mean, accumulate=True)
         return dense.view(events, slots, slots)
 
 
 def _edge_list(nodes: Tensor, present: Tensor | None) -> Tensor:
     """(2, edges) of source and target: all pairs of objects within an event, self-loops too."""
     events, slots, _ = nodes.shape
-    if present is None:
-        present = nodes.new_ones(events, slots, dtype=torch.bool)
-    event, target, source = (present[:, :, None] & present[:, None]).nonzero().unbind(1)
-    return torch.stack([event * slots + source, event * slots + target])
+    index = torch.arange(events * slots, device=nodes.device).view(events, slots)
+    target, source = torch.broadcast_tensors(index[:, :, None], index[:, None])
+    if present is not None:
+        # Edges of an empty slot become loops on it: ONNX needs a number of edges that is fixed.
+        source = torch.where(present[:, :, None], source, target)
+        target = torch.where(present[:, None], target, source)
+    return torch.stack([source.flatten(), target.flatten()])

@@ -3,11 +3,18 @@
 #include <omp.h>
 #include <stdint.h>
 
+template <class To, class From>
+inline To bit_cast(From from) {
+  To to;
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
+}
+
 struct bfloat16 {
   uint16_t bits;
-  operator float() const { return __builtin_bit_cast(float, uint32_t(bits) << 16); }
+  operator float() const { return bit_cast<float>(uint32_t(bits) << 16); }
   void operator=(float value) {
-    uint32_t all = __builtin_bit_cast(uint32_t, value);
+    uint32_t all = bit_cast<uint32_t>(value);
     bits = (all + 0x7fff + (all >> 16 & 1)) >> 16;  // to nearest, ties to even
   }
 };
@@ -20,13 +27,13 @@ using Stored = STORAGE;
 // exp(x) for x <= 0, to 3e-7. Unlike the C library's, it vectorises.
 inline float exp_of_negative(float x) {
   // Stops at -80. Compared as floats, the compiler would branch here.
-  uint32_t bits = __builtin_bit_cast(uint32_t, x), limit = __builtin_bit_cast(uint32_t, -80.f);
-  x = __builtin_bit_cast(float, bits < limit ? bits : limit);
+  uint32_t bits = bit_cast<uint32_t>(x), limit = bit_cast<uint32_t>(-80.f);
+  x = bit_cast<float>(bits < limit ? bits : limit);
   int power = int(x * 1.44269504f - 0.5f);
   float r = x - power * 0.693359375f + power * 2.12194440e-4f;  // ln 2, in two parts
   float series = 1 / 24.f + r * (1 / 120.f + r * (1 / 720.f));
   series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * series)));
-  return series * __builtin_bit_cast(float, (power + 127) << 23);
+  return series * bit_cast<float>((power + 127) << 23);
 }
 
 template <int Size, class A, class B>

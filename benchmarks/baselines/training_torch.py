@@ -8,7 +8,7 @@ from torch.nn import functional
 from torch_geometric.data import Batch, Data
 from torch_geometric.nn import GATv2Conv, global_mean_pool
 
-from decayflow.models.base_settings import NetworkSettings
+from decayflow.models.base_settings import DenseSettings, NetworkSettings
 
 
 class GeometricGNN(nn.Module):
@@ -96,7 +96,9 @@ def _step(
     return step
 
 
-def dense_step(name: str, settings, inputs: Tensor, label: Tensor) -> Callable[[], None]:
+def dense_step(
+    name: str, settings: DenseSettings, inputs: Tensor, label: Tensor
+) -> Callable[[], None]:
     """A step of `lbn`, `dnn` or `mlp` on one batch that is ready and on the device."""
     size = 143 if name == "lbn" else inputs.shape[1]
     model = dense(size, settings.layers, settings.width, nn.ReLU if name == "mlp" else nn.ELU)

@@ -1,6 +1,6 @@
 """Prints the seconds of a forward and backward pass of the `lbn` package under tf.function.
 
-training.py runs it, with the Python of an environment that has tensorflow and lbn:
+benchmarks/training.py runs it, with the Python of an environment that has tensorflow and lbn:
     python training_tensorflow.py EVENTS.npy THREADS SECONDS
 """
 
