@@ -27,6 +27,8 @@ rule build_dataset:
         f"{RESULTS}/{{study}}/datasets/{{view}}.parquet",
     log:
         f"{LOGS}/{{study}}/datasets/{{view}}.log",
+    group:
+        "datasets"
     threads: 1
     resources:
         mem_mb=growing(2000),

@@ -72,6 +72,8 @@ rule select_events:
         f"{RESULTS}/{{study}}/selected/{{process}}.parquet",
     log:
         f"{LOGS}/{{study}}/selected/{{process}}.log",
+    group:
+        "datasets"
     threads: 1
     resources:
         mem_mb=growing(2000),
@@ -96,6 +98,8 @@ rule write_cutflow:
         f"{RESULTS}/{{study}}/cutflow.csv",
     log:
         f"{LOGS}/{{study}}/cutflow.log",
+    group:
+        "datasets"
     threads: 1
     resources:
         mem_mb=growing(500),

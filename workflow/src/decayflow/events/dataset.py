@@ -47,7 +47,8 @@ def view_columns(view: View) -> dict[str, pa.Array]:
 def _fixed_size(values: Array) -> pa.Array:
     column = pa.array(values.ravel())
     for size in reversed(values.shape[1:]):
-        column = pa.FixedSizeListArray.from_arrays(column, size)
+        kind = pa.list_(pa.field("item", column.type, nullable=False), size)
+        column = pa.FixedSizeListArray.from_arrays(column, type=kind)
     return column
 
 
@@ -112,7 +113,9 @@ def _tables(
                 "weight": batch["weight"],
                 "tree": batch["tree"],
             }
-            yield pa.table(columns | view_columns(view)), view
+            table = pa.table(columns | view_columns(view))
+            # Otherwise awkward and numpy would wrap each column in a mask.
+            yield table.cast(pa.schema(field.with_nullable(False) for field in table.schema)), view
 
 
 def _check_events(selected: dict[str, Path], split: dict[str, float]) -> None:

@@ -37,7 +37,12 @@ def read_nanoaod(tree: Any, options: NanoAOD) -> Iterator[Batch]:
     if missing := [name for name in asked if name and name not in names]:
         raise InputError(f"has no branch {missing[0]}, which the nanoaod settings name")
     met = options.met or _first(name for name in MET_BRANCHES if f"{name}_pt" in names)
-    tagger = options.b_tag or _first(name for name in B_TAGGERS if name in names)
+    # Converted open data keeps the branches of taggers that it never ran, with negative values.
+    tagger = options.b_tag or _first(
+        name
+        for name in B_TAGGERS
+        if name in names and ak.any(tree[name].array(entry_stop=BATCH_EVENTS) >= 0)
+    )
     threshold = (
         B_TAGGERS.get(tagger or "") if options.b_tag_threshold is None else options.b_tag_threshold
     )

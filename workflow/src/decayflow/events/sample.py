@@ -95,13 +95,13 @@ def checked(batches: Iterable[Batch], recipe: Recipe, trees: DecayTrees | None) 
         if not tree_found and "Truth" in events.fields:
             with_truth += len(events)
             tree_found = bool((find_partons(events[:2000], trees)[0] >= 0).any())
+    if not tree_found and with_truth and trees is not None:
+        raise InputError(f"none of its {with_truth:,} events holds the decay tree {trees}")
     if not tag_fired and seen_jets >= 100:
         raise InputError(
             f"none of its {seen_jets:,} jets is b-tagged; check selection.jets.b_tag_bit "
             f"({jets.b_tag_bit}), the detector card, or the process's nanoaod.b_tag"
         )
-    if not tree_found and with_truth and trees is not None:
-        raise InputError(f"none of its {with_truth:,} events holds the decay tree {trees}")
 
 
 def _normalisation(parts: list[Part], stated_pb: float | None) -> list[float]:

@@ -26,9 +26,11 @@ def simulate_file(path: Path, chunk: Chunk) -> Iterator[Batch]:
     kind = file_kind(path)
     with blaming(path):
         # Seeds and identities follow from the content, so files differ and copies agree.
+        content = hashlib.sha256()
         with open_bytes(path) as stream:
-            content = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
-        chunk = replace(chunk, sample=chunk.sample | {"stream": content[:16]})
+            while block := stream.read(1 << 22):
+                content.update(block.replace(b"\r", b""))
+        chunk = replace(chunk, sample=chunk.sample | {"stream": content.hexdigest()[:16]})
         yield from _from_lhe(path, chunk) if kind == "lhe" else _from_hepmc(path, chunk, kind)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, permutations, product
+from itertools import count, groupby, permutations, product
 
 RESONANCES = {
     "t": 6, "Z": 23, "W": 24, "H": 25, "h": 25, "Zp": 32, "Z'": 32, "Z′": 32, "Wp": 34,
@@ -136,7 +136,7 @@ class DecayTrees:
         """Per tree, the renumberings of the roles that leave it unchanged."""
         found = []
         for tree in self.trees:
-            written = [leaf.role for leaf in leaves(tree)]
+            written = next(_orders(tree))
             mappings = (dict(zip(written, order, strict=True)) for order in _orders(tree))
             found.append([[self.roles.index(to[role]) for role in self.roles] for to in mappings])
         return found
@@ -194,16 +194,15 @@ def _vertices_between(a: tuple[int, ...], b: tuple[int, ...]) -> int:
 def _shape(node: Node) -> str:
     if isinstance(node, Leaf):
         return node.kind
-    return f"({node.pid} {' '.join(map(_shape, node.products))})"
+    return f"({node.pid} {' '.join(sorted(map(_shape, node.products)))})"
 
 
 def _orders(node: Node) -> Iterator[list[str]]:
-    """The roles below `node`, in each order that swaps only branches of the same shape."""
+    """The roles below `node` by shape, in each order that swaps only branches of the same shape."""
     if isinstance(node, Leaf):
         yield [node.role]
         return
-    shapes = [_shape(child) for child in node.products]
-    for children in permutations(node.products):
-        if [_shape(child) for child in children] == shapes:
-            for parts in product(*(list(_orders(child)) for child in children)):
-                yield [role for part in parts for role in part]
+    alike = (list(group) for _, group in groupby(sorted(node.products, key=_shape), key=_shape))
+    for groups in product(*map(permutations, alike)):
+        for parts in product(*(_orders(child) for group in groups for child in group)):
+            yield [role for part in parts for role in part]

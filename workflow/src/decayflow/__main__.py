@@ -1,0 +1,3 @@
+from decayflow.cli import main
+
+main()
