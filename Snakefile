@@ -3,3 +3,6 @@ configfile: "config.yaml"
 
 
 include: "workflow/Snakefile"
+
+
+workflow.default_target = "all"

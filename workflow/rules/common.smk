@@ -1,6 +1,7 @@
 """The checked configuration, and what all rules share."""
 
 import json
+import os
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,9 +28,8 @@ with stopping_on_bad_input():
 
 RESULTS = f"results/{CONFIG.scale}"
 LOGS = f"{RESULTS}/logs"
-PYTHON = sys.executable
-# On one machine a training finds a free GPU itself; a cluster has to be asked for one.
-GPUS_PER_TRAINING = int(CONFIG.request_gpus)
+# Not a parameter, so that a moved .venv reruns nothing.
+os.environ["DECAYFLOW_PYTHON"] = sys.executable
 
 
 wildcard_constraints:
@@ -41,7 +41,7 @@ wildcard_constraints:
 def job(adapter):
     """The shell command that runs decayflow/jobs/<adapter>.py."""
     return (
-        f"{{PYTHON:q}} -m decayflow.jobs {adapter} --log {{log:q}} --threads {{threads}}"
+        f'"$DECAYFLOW_PYTHON" -m decayflow.jobs {adapter} --log {{log:q}} --threads {{threads}}'
         " --params {params.job:q} --input {input:q} --output {output:q}"
     )
 

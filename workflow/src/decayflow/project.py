@@ -12,6 +12,9 @@ configfile: "config.yaml"
 
 
 include: snakefile()
+
+
+workflow.default_target = "all"
 """
 
 
