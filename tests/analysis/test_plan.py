@@ -7,8 +7,8 @@ import pytest
 
 from decayflow.config.load import SCALES, load_config, read_yaml
 from decayflow.errors import InputError
-from decayflow.training.choice import completed
-from decayflow.training.plan import estimated_core_seconds, trainings
+from decayflow.training.choice import best_configuration, completed
+from decayflow.training.plan import contests, estimated_core_seconds, trainings
 
 ROOT = Path(__file__).parents[2]
 
@@ -79,8 +79,10 @@ def test_winners_pass_on_their_settings_and_alpha():
     gnn["search"] = {"space": {"width": [256, 8]}}
     tuned = {"model": "gnn", "start_from": "gnn", "search": {"space": {"momentum": [0.9, 0.5]}}}
     done = {}
-    for job in trainings(study_with({"gnn": gnn, "tuned": tuned}, seeds=2)):
-        job = completed(job, [done[name] for name in job["best_of"]])
+    jobs = trainings(study_with({"gnn": gnn, "tuned": tuned}, seeds=2))
+    for job in jobs:
+        if rivals := contests(jobs).get(job["contest"]):
+            job = completed(job, best_configuration(done[name] for name in rivals))
         settings = {"width": 256, "momentum": 0.9} | job["settings"]
         auc = (settings["width"] == 8) + (settings["momentum"] == 0.5) + job["alpha"]
         # The controls do best, and α = 0 has the best single seed: neither may win.

@@ -17,6 +17,7 @@ from decayflow.figures.catalogue import FAMILIES, families_of
 from decayflow.files import read_json
 from decayflow.jobs import (
     Job,
+    choose_training,
     draw_figures,
     draw_scan,
     export_model,
@@ -26,7 +27,7 @@ from decayflow.jobs import (
     write_report,
     write_tables,
 )
-from decayflow.training.plan import candidates, trainings
+from decayflow.training.plan import contests, trainings
 
 LABEL = r"<script>alert(1)</script> $\nosuch{$"
 SMALL = {"epochs": 2, "batch_size": 64, "width": 8, "optimizer": "adam", "learning_rate": 0.01}
@@ -76,11 +77,14 @@ def config():
 def folder(config, tmp_path_factory):
     folder = tmp_path_factory.mktemp("résultats 1") / "own"
     write_datasets(folder, config, "own", 600, padded=True)
-    summaries = {}
-    for job in trainings(config.studies["own"]):
-        summaries[job["name"]] = folder / "trainings" / job["name"] / "summary.json"
+    jobs = trainings(config.studies["own"])
+    summaries = {job["name"]: folder / "trainings" / job["name"] / "summary.json" for job in jobs}
+    for job in jobs:
+        inputs = [folder / "datasets/pt.parquet"]
+        if rivals := contests(jobs).get(job["contest"]):
+            inputs.append(folder / "winners" / f"{job['contest']}.json")
+            run(choose_training, [summaries[name] for name in rivals], inputs[1:])
         summaries[job["name"]].parent.mkdir(parents=True)
-        inputs = [folder / "datasets/pt.parquet", *(summaries[name] for name in job["best_of"])]
         run(train_model, inputs, [summaries[job["name"]]], training=job)
     run(measure_trainings, summaries.values(), [folder / "metrics.csv"])
     for family in families_of(config, "own"):
@@ -147,10 +151,11 @@ def test_without_a_cross_section_the_table_says_why(folder, monkeypatch):
     assert (table.rows, workspaces) == ([], {})
 
 
-def test_export_copies_the_chosen_model(config, folder):
-    [job] = candidates(trainings(config.studies["own"]), "bdt-low-pt")
-    source, target = folder / "trainings" / job["name"], folder / "models/bdt-low-pt"
-    run(export_model, [source / "summary.json"], [target])
+def test_export_copies_the_chosen_model(folder):
+    source, target = folder / "trainings/bdt-low-pt-seed1", folder / "models/bdt-low-pt"
+    winner = folder / "winners/bdt-low-pt-final.json"
+    run(choose_training, [source / "summary.json"], [winner])
+    run(export_model, [winner], [target])
     assert (target / "model.ubj").read_bytes() == (source / "model.ubj").read_bytes()
 
 

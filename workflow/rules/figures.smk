@@ -30,13 +30,8 @@ def datasets(wildcards):
 
 
 def trained(wildcards):
-    inspections = training_files(
-        wildcards.study,
-        [name for name, each in TRAININGS[wildcards.study].items() if each["report_test"]],
-        "curves.csv",
-        "inspection.npz",
-    )
-    return [f"{RESULTS}/{wildcards.study}/metrics.csv", *datasets(wildcards), *inspections]
+    """metrics.csv stands for the trainings, since it depends on all their files."""
+    return [f"{RESULTS}/{wildcards.study}/metrics.csv", *datasets(wildcards)]
 
 
 def study_settings(name, with_models=True):

@@ -2,12 +2,14 @@
 
 from decayflow.models.settings import source_files
 from decayflow.sources import files_digest
-from decayflow.training.plan import candidates, estimated_core_seconds, trainings
+from decayflow.training.plan import contests, estimated_core_seconds, trainings
 
+TRAINING_FILES = ("summary.json", "scores.parquet", "curves.csv", "inspection.npz")
 TRAININGS = {
     study: {each["name"]: each for each in trainings(CONFIG.studies[study], CONFIG.seed)}
     for study in CONFIG.run
 }
+CONTESTS = {study: contests(list(planned.values())) for study, planned in TRAININGS.items()}
 MODEL_CODE = {
     model: files_digest(source_files(model))
     for model in {each["model"] for study in TRAININGS.values() for each in study.values()}
@@ -17,10 +19,15 @@ MODEL_CODE = {
 wildcard_constraints:
     training=r"[\w.+-]+",
     variant=r"[\w-]+",
+    contest=r"[\w-]+",
 
 
 def training_files(study, names, *files):
     return [f"{RESULTS}/{study}/trainings/{name}/{file}" for name in names for file in files]
+
+
+def winner(study, contest):
+    return f"{RESULTS}/{study}/winners/{contest}.json"
 
 
 def training_of(wildcards):
@@ -30,12 +37,11 @@ def training_of(wildcards):
 def training_inputs(wildcards):
     training = training_of(wildcards)
     dataset = f"{RESULTS}/{wildcards.study}/datasets/{training['view']}.parquet"
-    return [dataset, *training_files(wildcards.study, training["best_of"], "summary.json")]
+    return [dataset, winner(wildcards.study, training["contest"])] if training["contest"] else dataset
 
 
 def training_settings(wildcards):
-    # The inputs name the trainings to choose among.
-    training = {key: value for key, value in training_of(wildcards).items() if key != "best_of"}
+    training = training_of(wildcards)
     code = [MODEL_CODE[training["model"]], code_digest("training.choice")]
     return settings(training=training, code=code)
 
@@ -48,11 +54,6 @@ def study_events(wildcards):
 
 def training_seconds(wildcards):
     return estimated_core_seconds(training_of(wildcards), study_events(wildcards))
-
-
-def candidate_summaries(wildcards):
-    found = candidates(list(TRAININGS[wildcards.study].values()), wildcards.variant)
-    return training_files(wildcards.study, [each["name"] for each in found], "summary.json")
 
 
 rule train:
@@ -73,14 +74,7 @@ rule train_model:
     input:
         training_inputs,
     output:
-        training_files(
-            "{study}",
-            ["{training}"],
-            "summary.json",
-            "scores.parquet",
-            "curves.csv",
-            "inspection.npz",
-        ),
+        training_files("{study}", ["{training}"], *TRAINING_FILES),
     log:
         f"{LOGS}/{{study}}/trainings/{{training}}.log",
     message:
@@ -96,10 +90,32 @@ rule train_model:
         job("train_model")
 
 
+rule choose_training:
+    input:
+        lambda wildcards: training_files(
+            wildcards.study, CONTESTS[wildcards.study][wildcards.contest], "summary.json"
+        ),
+    output:
+        winner("{study}", "{contest}"),
+    log:
+        f"{LOGS}/{{study}}/winners/{{contest}}.log",
+    message:
+        "Choosing the winner of {wildcards.contest} in {wildcards.study}"
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=growing(200),
+        runtime=growing(5),
+    params:
+        job=settings(code=code_digest("jobs.choose_training")),
+    shell:
+        job("choose_training")
+
+
 rule measure_trainings:
     input:
         lambda wildcards: training_files(
-            wildcards.study, TRAININGS[wildcards.study], "summary.json", "scores.parquet"
+            wildcards.study, TRAININGS[wildcards.study], *TRAINING_FILES
         ),
     output:
         report(
@@ -124,7 +140,7 @@ rule measure_trainings:
 
 rule export_model:
     input:
-        candidate_summaries,
+        winner("{study}", "{variant}-final"),
     output:
         directory(f"{RESULTS}/{{study}}/models/{{variant}}"),
     log:

@@ -4,12 +4,11 @@ import shutil
 
 from decayflow.files import atomic, read_json
 from decayflow.jobs import Job
-from decayflow.training.choice import best_configuration
 
 
 def main(job: Job) -> None:
-    best = best_configuration(map(read_json, job.input))
-    [source] = (job.input[0].parents[1] / best["name"]).glob("model.*")
+    best = read_json(job.input[0])
+    [source] = (job.input[0].parents[1] / "trainings" / best["name"]).glob("model.*")
     copy = job.output[0] / source.name
     with atomic(copy) as partial:
         shutil.copyfile(source, partial)

@@ -1,4 +1,4 @@
-"""Inputs: the dataset, then the summaries of the trainings that this one chooses among."""
+"""Inputs: the dataset, and the summary of a winner if this training waits for one."""
 
 from decayflow.files import read_json
 from decayflow.jobs import Job
@@ -7,10 +7,12 @@ from decayflow.training.run import train
 
 
 def main(job: Job) -> None:
-    dataset, *candidates = job.input
+    dataset, *winner = job.input
     folder = job.output[0].parent
     # The model's suffix depends on its kind, so Snakemake does not know the file to remove it.
     for stale in folder.glob("model.*"):
         stale.unlink()
-    training = completed(job.params["training"], [read_json(path) for path in candidates])
+    training = job.params["training"]
+    if winner:
+        training = completed(training, read_json(winner[0]))
     train(training, dataset, folder, job.threads)

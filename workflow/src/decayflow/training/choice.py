@@ -14,11 +14,8 @@ def best_configuration(summaries: Iterable[dict[str, Any]]) -> dict[str, Any]:
     return max(seeds.values(), key=lambda runs: fmean(run["validation_auc"] for run in runs))[0]
 
 
-def completed(job: dict[str, Any], candidates: list[dict[str, Any]]) -> dict[str, Any]:
-    """`job`, with what it leaves open taken from the best of the trainings that it waits for."""
-    if not candidates:
-        return job
-    best = best_configuration(candidates)
+def completed(job: dict[str, Any], best: dict[str, Any]) -> dict[str, Any]:
+    """`job`, with what it leaves open taken from the summary of the winner that it waits for."""
     settings = job["settings"] | {key: best["settings"][key] for key in job["searched"]}
     alpha = best["alpha"] if job["stage"] == "size" else job["alpha"]
     return job | {"settings": settings, "alpha": alpha}

@@ -20,7 +20,7 @@ def trainings(study: Comparison, seed: int = 1) -> list[Training]:
     final: the winning settings, for each α, kind of edge label and seed.
     size: the winning settings and α, on a share of the training events.
 
-    A job waits for the trainings in `best_of`; `training.choice.completed` then fills it in.
+    A job waits for the winner of its `contest`, if any; `choice.completed` then fills it in.
     """
     return [
         training
@@ -46,27 +46,26 @@ def _of_variant(
         "edge_labels": "decay",
         "train_fraction": 1.0,
         "settings": study.settings_of(name, inputs, ordering),
-        "best_of": [],
+        "contest": None,
         "searched": [],
     }
-    if (parent := experiment.start_from) and (
-        count := len(study.trials_of(parent, inputs, ordering))
-    ):
+    if (parent := experiment.start_from) and study.trials_of(parent, inputs, ordering):
         fixed = experiment.own_settings(inputs, ordering)
-        base["best_of"] = _trial_names(f"{parent}-{inputs}-{ordering}", count)
+        base["contest"] = f"{parent}-{inputs}-{ordering}-search"
         base["searched"] = [key for key in study.models[parent].search.space if key not in fixed]
 
     space = experiment.search.space
     points = study.trials_of(name, inputs, ordering)
+    names = [f"{variant}-trial{number:03}" for number in range(len(points))]
     trials = [
         base
         | {"name": trial, "configuration": trial, "stage": "search", "report_test": False}
         | {"seed": seed + TRIAL_SEED_OFFSET, "settings": settings}
         | {"searched": [key for key in base["searched"] if key not in space]}
-        for trial, settings in zip(_trial_names(variant, len(points)), points, strict=True)
+        for trial, settings in zip(names, points, strict=True)
     ]
     if trials:
-        base |= {"best_of": _names(trials), "searched": sorted({*base["searched"], *space})}
+        base |= {"contest": f"{variant}-search", "searched": sorted({*base["searched"], *space})}
 
     seeds = range(seed, seed + (experiment.seeds or study.seeds))
     finals: list[Training] = []
@@ -78,7 +77,7 @@ def _of_variant(
             )
 
     if len(experiment.alpha) > 1:
-        base |= {"best_of": _names(candidates(finals, variant))}
+        base |= {"contest": f"{variant}-final"}
     sizes: list[Training] = []
     for fraction in sorted(set(experiment.train_fractions)):
         job = base | {"stage": "size", "train_fraction": fraction}
@@ -86,10 +85,13 @@ def _of_variant(
     return trials + finals + sizes
 
 
-def candidates(jobs: list[Training], variant: str) -> list[Training]:
-    """The trainings among which a variant's model is chosen: no trials, and no controls."""
-    wanted = (variant, "final", "decay")
-    return [job for job in jobs if (job["variant"], job["stage"], job["edge_labels"]) == wanted]
+def contests(jobs: list[Training]) -> dict[str, list[str]]:
+    """The rivals in each `<variant>-search`, and in each `<variant>-final`. Controls never win."""
+    rivals: dict[str, list[str]] = {}
+    for job in jobs:
+        if job["stage"] != "size" and job["edge_labels"] == "decay":
+            rivals.setdefault(f"{job['variant']}-{job['stage']}", []).append(job["name"])
+    return rivals
 
 
 def _seeded(job: Training, configuration: str, seeds: range) -> Iterator[Training]:
@@ -102,14 +104,6 @@ def _seeded(job: Training, configuration: str, seeds: range) -> Iterator[Trainin
             "seed": seed,
             "report_test": True,
         }
-
-
-def _trial_names(variant: str, count: int) -> list[str]:
-    return [f"{variant}-trial{number:03}" for number in range(count)]
-
-
-def _names(jobs: list[Training]) -> list[str]:
-    return [job["name"] for job in jobs]
 
 
 def estimated_core_seconds(job: Training, n_train: int) -> float:

@@ -19,6 +19,7 @@ def core_seconds(model: str, settings: Any, edge_task: bool, events: float) -> f
     # A user's own network is taken for a small dense one.
     width, layers = getattr(settings, "width", 128), getattr(settings, "layers", 4)
     weight_uses, activations = (layers - 1) * width**2 + 64 * width, layers * width
+    # The multiples below give the LBN layer and attention their measured cost, in dense layers.
     if model == "lbn":
         features = settings.combinations * (settings.combinations + 9) // 2
         weight_uses += features * width
@@ -27,8 +28,8 @@ def core_seconds(model: str, settings: Any, edge_task: bool, events: float) -> f
     if model == "gnn":
         blocks = settings.shared_blocks + settings.graph_blocks + edge_task
         weight_uses = blocks * NODES * width**2
-        activations = blocks * NODES * width * 2
-        layers = 2 * blocks
+        activations = 3.5 * blocks * NODES * width
+        layers = 6 * blocks
     per_event = (
         weight_uses * SECONDS_PER_WEIGHT_USE
         + activations * SECONDS_PER_ACTIVATION
