@@ -54,8 +54,8 @@ class Features:
 
     def pair_cos(self) -> Tensor:
         inverse = self.p().reciprocal()
-        x, y, z = (torch.mul(*self._of_pairs(part * inverse)) for part in self.boosted[1:])
-        return x + y + z
+        x, y, z = (part * inverse for part in self.boosted[1:])
+        return self._each_pair(x[:, None] * x + y[:, None] * y + z[:, None] * z)
 
     def pair_dr(self) -> Tensor:
         eta = self._difference(self.eta())
@@ -76,8 +76,9 @@ class Features:
     def _energy_on_shell(self) -> Tensor:
         return (self.p().square() + self.m().square()).sqrt()
 
-    def _of_pairs(self, values: Tensor) -> tuple[Tensor, Tensor]:
-        return values.index_select(0, self.pairs[0]), values.index_select(0, self.pairs[1])
+    def _each_pair(self, square: Tensor) -> Tensor:
+        """(K, K, B) to its upper triangle. Picked last, as a pick's gradient is slow to scatter."""
+        return square.flatten(0, 1).index_select(0, self.pairs)
 
     def _difference(self, values: Tensor) -> Tensor:
-        return torch.sub(*self._of_pairs(values))
+        return self._each_pair(values[:, None] - values)

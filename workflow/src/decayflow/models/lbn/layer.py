@@ -61,7 +61,8 @@ class LorentzBoostLayer(nn.Module):
         outputs = len(particle_index)
         self.register_buffer("particle_index", particle_index.clone(), persistent=False)
         self.register_buffer("frame_index", frame_index.clone(), persistent=False)
-        self.register_buffer("pairs", torch.triu_indices(outputs, outputs, 1), persistent=False)
+        first, second = torch.triu_indices(outputs, outputs, 1)
+        self.register_buffer("pairs", first * outputs + second, persistent=False)
 
         # Only a trial tells how many numbers a custom feature gives.
         with torch.no_grad():
