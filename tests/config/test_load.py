@@ -3,7 +3,7 @@ from functools import reduce
 
 import pytest
 
-from decayflow.config.load import SCALES, load_config, read_yaml
+from decayflow.config.load import SCALES, lay_over, load_config, read_yaml
 from decayflow.errors import InputError
 
 
@@ -43,6 +43,12 @@ def test_every_scale_loads_and_they_grow(raw_config):
         ("processes.tth.madgraph", "cards/madgraph/no.mg5", "tth.madgraph: there is no.*ttbb.mg5"),
         ("processes.tth.tree", "[t -> b", r"processes\.tth\.tree: a closing"),
         ("processes.tth.tree", [], "processes.tth.tree: lbn needs it"),
+        (
+            "processes.ttbb.tree",
+            "[t -> b_lep (W -> lep nu)] [t -> b_had q1] [Z -> b1 q2] b2",
+            "reveal",
+        ),
+        ("processes.tth.nanoaod.quality", {"Flag_good": 1}, "Flag_good: must be a branch that"),
         ("processes.tth.files", "a.root", "processes.tth: give either madgraph or files"),
         ("processes.my process", {}, "my process: a name starts with a letter"),
         ("run", ["lnb"], "run: no study 'lnb'; there are lbn"),
@@ -78,3 +84,12 @@ def test_a_scan_makes_a_study_for_each_value(raw_config):
     config = load_config(change(raw_config, "processes.zprime.scan", {"MZP": [750, "1.5e3"]}))
     assert config.run[-2:] == ["decay_zprime_MZP_750", "decay_zprime_MZP_1500"]
     assert config.processes[config.studies[config.run[-1]].signal].parameters == {"MZP": 1500}
+
+
+def test_an_overlay_replaces_values_per_scale(raw_config):
+    def lbn(**changes):
+        return load_config(lay_over(raw_config, {"studies": {"lbn": changes}})).studies["lbn"]
+
+    assert lbn(events={"default": 20_000}).events == 20_000
+    assert lbn(events={"smoke": 5}).events == lbn().events
+    assert lbn(split={"train": 8}).split.model_dump() == {"train": 8, "validation": 1, "test": 1}

@@ -24,7 +24,7 @@ def recipe(objects=("lepton", "met", "bjet", "bjet", "light_jet", "light_jet"), 
 
 
 def view(events, how, name="pt", trees=TREES):
-    return view_of(select(events, how, trees)[0], how, name, trees, ROLES)
+    return view_of(select(events, how, trees)[0], how, name, trees)
 
 
 def with_jet_field(events, field, values):
@@ -124,9 +124,9 @@ def sample(*batches, how=None, trees=TREES, **options):
 
 def test_weights_add_up_to_the_cross_section_whatever_each_file_uses():
     first = top_pairs(100, 1, [3.0] * 80 + [-3.0] * 20, cross_section_pb=10)
-    second = top_pairs(300, 2, [1e-4] * 300, cross_section_pb=14)
+    second = top_pairs(300, 2, [1e-4] * 300, cross_section_pb=12)
     both = sample(first, second)
-    assert both.flow.generated.sum_weights == pytest.approx(13)
+    assert both.flow.generated.sum_weights == pytest.approx(11.5)
     assert ak.sum(both.events.weight[:100]) == pytest.approx(2.5)
     assert ak.sum(both.events.weight < 0) == 20
     assert ak.sum(sample(first, second, cross_section_pb=2).events.weight) == pytest.approx(2)
@@ -140,6 +140,22 @@ def test_a_larger_sample_extends_a_smaller_one_at_the_same_cross_section():
     assert (len(small.events), small.sources_used, small.flow.generated.events) == (120, 2, 200)
     assert set(small.events.event_id) < set(medium.events.event_id) < set(large.events.event_id)
     assert ak.sum(small.events.weight) == pytest.approx(5)
+
+
+def test_slices_and_copies_are_not_averaged():
+    with pytest.raises(InputError, match="file1 has 1 pb and file0 has 100 pb"):
+        sample(top_pairs(9, 1, cross_section_pb=100), top_pairs(9, 2, cross_section_pb=1))
+    with pytest.raises(InputError, match="file0 and file2: the same events"):
+        sample(top_pairs(9, 1), top_pairs(9, 2), top_pairs(9, 1))
+
+
+def test_one_file_without_a_b_tag_does_not_spoil_a_sample():
+    batch = top_pairs(50, 1)
+    untagged = replace(
+        batch, events=with_jet_field(batch.events, "btag", 0 * batch.events.Jet.btag)
+    )
+    how = recipe(selection={"jets": {"min_b_tagged": 1}})
+    assert len(sample(untagged, top_pairs(7, 2), how=how).events) == 7
 
 
 def test_bad_events_are_refused_by_name():

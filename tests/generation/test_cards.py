@@ -11,6 +11,7 @@ from decayflow.generation.layout import Layout, next_guess
 from decayflow.generation.madgraph_card import read_madgraph_card
 from decayflow.generation.samples import Store, chunk_size, chunks_for
 from decayflow.generation.seeds import MAX_SEED, TOOLS, derive_seed
+from decayflow.generation.simulate import shares
 
 
 def card(tmp_path, text, **options):
@@ -131,8 +132,12 @@ def test_thinning_is_unbiased_even_in_the_tail():
 @pytest.mark.parametrize(
     ("header", "message", "cure"),
     [
-        ("<MonteCarloMasses>", "MC@NLO.*globalRecoil", "TimeShower:globalRecoil = on"),
-        ("file generated with POWHEG-BOX-V2", "POWHEG.*pTmaxMatch", "SpaceShower:pTmaxMatch = 1"),
+        ("<MonteCarloMasses>", "MC@NLO.*globalRecoil", lhe.SPECIAL_SHOWERS[0][2]),
+        (
+            "file generated with POWHEG-BOX-V2",
+            "POWHEG.*pTmaxMatch",
+            ["spaceshower:ptmaxmatch=1", "TimeShower:pTmaxMatch = 1"],
+        ),
         ("\n 1 = ickkw ! matching", "merged sample", None),
         ("\n 30.0 = ktdurham", "merged sample", None),
     ],
@@ -140,9 +145,28 @@ def test_thinning_is_unbiased_even_in_the_tail():
 def test_samples_that_need_a_special_shower_are_refused_without_it(header, message, cure):
     lhe.refuse_special_showers("\n 0 = ickkw\n -1.0 = ktdurham\n", "", [])
     with pytest.raises(InputError, match=message):
-        lhe.refuse_special_showers(header, "", [])
+        lhe.refuse_special_showers(header, "", ["TimeShower:globalRecoil = off"])
     if cure:
-        lhe.refuse_special_showers(header, "", [cure])
+        lhe.refuse_special_showers(header, "", cure)
+
+
+def test_lhe_events_are_all_read_however_their_tags_are_placed():
+    text = "<init>\n</init>\n<event npLO=' 1 '>\n1 a\n</event>\n"
+    text += "  <event>2 b</event>\n<event>\n3 c </event>\n"
+    pieces = list(lhe.read_pieces(f"{text}</LesHouchesEvents>".splitlines(keepends=True), 2))
+    assert [[event.split()[1:-1] for event in events] for _, events in pieces] == [
+        [["1", "a"], ["2", "b"]],
+        [["3", "c"]],
+    ]
+    with pytest.raises(InputError, match="event 2 has no closing"):
+        list(lhe.read_pieces(text.replace("b</event>", "b").splitlines(keepends=True), 2))
+
+
+def test_decay_cards_add_up_unless_there_was_nothing_to_decay():
+    assert shares(np.full(3, 0.1), 2, from_lhe=True) == pytest.approx(0.2)
+    assert shares(np.ones(3), 2, from_lhe=True) == pytest.approx(1)
+    with pytest.raises(InputError, match="overlap"):
+        shares(np.full(3, 0.58), 2, from_lhe=True)
 
 
 def test_slimming_drops_what_nothing_stored_needs(tools, raw_config):

@@ -125,6 +125,12 @@ def test_a_tree_that_the_event_does_not_hold_is_not_found():
     assert roles_in(with_b_quarks, TTBAR + " b3 b4")["b4"] == 17
 
 
+def test_a_parentless_quark_is_taken_after_its_recoil():
+    record = [*SHOWERED, (5, 23, 0), (-5, 23, 0), (5, 44, 16), (5, 51, 18), (21, 51, 18)]
+    found = roles_in(record, TTBAR + " b3 b4")
+    assert (found["b3"], found["b4"], found["b1"]) == (19, 17, 6)
+
+
 def test_a_tree_may_start_below_the_outermost_resonance():
     from_z_prime = [(6, 22, 16) if row == (6, 22, 0) else row for row in SHOWERED]
     from_z_prime[2] = (-6, 22, 16)

@@ -24,7 +24,7 @@ def dataset(smoke, study, view="pt"):
     ("study", "process", "efficiency", "error"),
     [
         ("lbn", "tth", 0.056, 0.002),
-        ("lbn", "ttbb", 0.019, 0.002),
+        ("lbn", "ttbb", 0.031, 0.001),
         ("decay_2hdm", "ttbar", 0.147, 0.001),
         ("decay_2hdm", "two_hdm", 0.156, 0.001),
         ("decay_zprime", "zprime", 0.16, 0.004),

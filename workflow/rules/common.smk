@@ -4,9 +4,10 @@ import json
 import os
 import sys
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 
-from decayflow.config.load import load_config, read_yaml
+from decayflow.config.load import lay_over, load_config, read_yaml
 from decayflow.errors import InputError
 from decayflow.jobs import FAILURES
 from decayflow.sources import code_digest
@@ -21,10 +22,18 @@ def stopping_on_bad_input():
         sys.exit(f"error: {error}")
 
 
+def merged_config():
+    """Snakemake's own merge would mix a new value with the values per scale that it replaces."""
+    if workflow.modifier.skip_configfile:  # As a module, it has what its parent gives it.
+        return config
+    given = list(workflow.overwrite_configfiles)
+    own = [file for file in workflow.configfiles if file not in given]
+    layers = [read_yaml(Path(file)) for file in own + given]
+    return reduce(lay_over, [*layers, dict(workflow.config_settings.config)])
+
+
 with stopping_on_bad_input():
-    for config_file in workflow.configfiles:
-        read_yaml(Path(config_file))
-    CONFIG = load_config(config)
+    CONFIG = load_config(merged_config())
 
 RESULTS = f"results/{CONFIG.scale}"
 LOGS = f"{RESULTS}/logs"

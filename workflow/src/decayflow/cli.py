@@ -13,7 +13,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 Files = Annotated[list[Path], typer.Argument(help="LHE, HepMC, Delphes or NanoAOD files.")]
 Model = Annotated[Path, typer.Argument(help="A training's folder, or its model.npz or model.ubj.")]
 ConfigFile = Annotated[
-    Path | None, typer.Option("--config", help="By default ./config.yaml, or else decayflow's own.")
+    Path | None, typer.Option("--config", help="Laid over ./config.yaml, or decayflow's own.")
 ]
 Trust = Annotated[
     str | None, typer.Option(help="package.module:Class of your own model, to allow importing it.")

@@ -43,6 +43,23 @@ def _refuse_repeated_keys(node: yaml.Node | None, path: Path) -> None:
         _refuse_repeated_keys(value, path)
 
 
+def lay_over(base: Any, extra: Any) -> Any:
+    """Merge as Snakemake does, except that values per scale are replaced as a whole."""
+    if not isinstance(base, Mapping) or not isinstance(extra, Mapping):
+        return extra
+    if _is_per_scale(extra) and "default" in extra:
+        return extra
+    if _is_per_scale(extra) and not _is_per_scale(base):
+        return {"default": base, **extra}
+    if _is_per_scale(base) and not _is_per_scale(extra):
+        return {scale: lay_over(value, extra) for scale, value in base.items()}
+    return {**base, **{key: lay_over(base.get(key), value) for key, value in extra.items()}}
+
+
+def _is_per_scale(value: Mapping[str, Any]) -> bool:
+    return bool(value) and set(value) <= {*SCALES, "default"}
+
+
 def load_config(raw: Mapping[str, Any]) -> Config:
     scale = raw.get("scale", "quick")
     if scale not in SCALES:
@@ -66,8 +83,7 @@ def _at_scale(value: Any, scale: str, key: tuple[str, ...]) -> Any:
         return [_at_scale(item, scale, key) for item in value]
     if not isinstance(value, Mapping):
         return value
-    per_scale = {*SCALES, "default"}
-    if not value or not set(value) <= per_scale:
+    if not _is_per_scale(value):
         return {name: _at_scale(item, scale, (*key, str(name))) for name, item in value.items()}
     if scale not in value and "default" not in value:
         raise InputError(f"{'.'.join(key)}: has no value for scale {scale}; add it or a default")

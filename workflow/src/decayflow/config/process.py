@@ -16,6 +16,12 @@ def _parsed(texts: list[str]) -> list[str]:
     return texts
 
 
+def _of_an_object(branch: str) -> str:
+    if not branch.startswith(("Electron_", "Muon_", "Jet_")):
+        raise ValueError("must be a branch that starts with Electron_, Muon_ or Jet_")
+    return branch
+
+
 class NanoAOD(Strict):
     """Branches that differ between versions. None picks the first known one that a file has."""
 
@@ -23,7 +29,7 @@ class NanoAOD(Strict):
     b_tag: str | None = None
     b_tag_threshold: Number | None = None
     # Branch -> the lowest value that an object must have; None drops a default.
-    quality: dict[str, Number | None] = {}
+    quality: dict[Annotated[str, AfterValidator(_of_an_object)], Number | None] = {}
 
 
 class Process(Strict):

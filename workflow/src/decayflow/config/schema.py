@@ -54,8 +54,8 @@ class Validation(Strict):
     """Sizes of the `validate` target, in selected events."""
 
     processes: OneOrMore[Name] | None = None
-    stock_events: PositiveCount = 1500
-    tuned_events: PositiveCount = 2700
+    stock_events: PositiveCount = 1400
+    tuned_events: PositiveCount = 3000
     audit_events: PositiveCount = 1000
 
 
@@ -96,15 +96,15 @@ class Config(Strict):
         for process_name, process in processes.items():
             if study.selection.match.required != "none" and not process.tree:
                 raise ValueError(f"processes.{process_name}.tree: {name} needs it, to match jets")
-        if "gen" in self.views(name):
-            roles = {
-                frozenset(DecayTrees(p.tree).roles if p.tree else []) for p in processes.values()
-            }
-            if study.selection.match.required != "partons" or len(roles) > 1:
-                raise ValueError(
-                    f"studies.{name}: ordering gen needs selection.match.required: partons, and "
-                    "the same role names in every process's tree"
-                )
+        if "gen" in self.views(name) and (
+            study.selection.match.required != "partons"
+            or len(set().union(*(DecayTrees(p.tree).role_swaps for p in processes.values()))) > 1
+        ):
+            raise ValueError(
+                f"studies.{name}: ordering gen needs selection.match.required: partons, and in "
+                "every tree the same roles, interchangeable in the same way; otherwise the order "
+                "would reveal the process"
+            )
 
     def views(self, study: str) -> list[str]:
         """The datasets that a study's models read; always the p_T-ordered one."""

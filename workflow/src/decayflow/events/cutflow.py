@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import add
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -43,7 +44,7 @@ class CutFlow:
     def __add__(self, other: "CutFlow") -> "CutFlow":
         total = dict(self.steps)
         for step, count in other.steps.items():
-            total[step] = Count(*map(sum, zip(total.get(step, Count()), count, strict=True)))
+            total[step] = Count._make(map(add, total.get(step, Count()), count))
         return CutFlow(total)
 
     def scaled(self, factor: float) -> "CutFlow":

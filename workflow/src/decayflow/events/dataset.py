@@ -24,11 +24,14 @@ FEWEST_PER_SPLIT = 5
 
 
 def view_of(
-    events: ak.Array, recipe: Recipe, view: str, trees: DecayTrees | None, roles: list[str]
+    events: ak.Array,
+    recipe: Recipe,
+    view: str,
+    trees: DecayTrees | None,
+    signal: DecayTrees | None = None,
 ) -> View:
-    return build_view(
-        Objects.of(events, len(trees.roles) if trees else 0), recipe, view, trees, roles
-    )
+    objects = Objects.of(events, len(trees.roles) if trees else 0)
+    return build_view(objects, recipe, view, trees, signal or trees)
 
 
 def view_columns(view: View) -> dict[str, pa.Array]:
@@ -99,11 +102,11 @@ def _tables(
             f"processes.{unknown[0]}.cross_section_pb: is needed to mix several backgrounds, "
             "since its files state none"
         )
-    (roles,) = [process["roles"] for process in processes.values() if process["signal"]]
+    (signal,) = [trees_of(process["trees"]) for process in processes.values() if process["signal"]]
     for name, process in processes.items():
         trees = trees_of(process["trees"])
         for batch in pq.ParquetFile(selected[name]).iter_batches(BATCH_EVENTS):
-            view = view_of(ak.from_arrow(batch), recipe, view_name, trees, roles)
+            view = view_of(ak.from_arrow(batch), recipe, view_name, trees, signal)
             splits = assign_splits(batch["event_id"].to_numpy(), **split)
             columns = {
                 "event_id": batch["event_id"],

@@ -1,6 +1,6 @@
 """Selects one process's events from its chunks or files, and gives them their weights in pb."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,17 +13,21 @@ from decayflow.events.chunk import Batch
 from decayflow.events.cutflow import CutFlow
 from decayflow.events.file_kinds import blaming
 from decayflow.events.identity import scramble
-from decayflow.events.selection import find_partons, select
+from decayflow.events.selection import select
+from decayflow.events.watch import Watch
 from decayflow.physics.decay_tree import DecayTrees
 
 # A source's name, and its events, which are read only if they are needed.
 Source = tuple[Path, Iterable[Batch]]
+# Between the estimates of one cross section, even from a few hundred events.
+LARGEST_SPREAD = 1.25
 
 
 @dataclass
 class Part:
     """What one source gave, with the generator's own weights."""
 
+    path: Path
     events: list[ak.Array] = field(default_factory=list)
     flow: CutFlow = field(default_factory=CutFlow)
     cross_section_pb: float | None = None
@@ -47,11 +51,14 @@ def select_sample(
 ) -> Sample:
     """At most `wanted` events, from as few sources as hold them; the cut flow covers those."""
     parts: list[Part] = []
+    watch = Watch(recipe, trees)
     for path, batches in sources:
         with blaming(path):
-            parts.append(_select_part(batches, recipe, trees))
+            parts.append(_select_part(path, batches, recipe, watch))
         if wanted is not None and sum(part.flow.last.events for part in parts) >= wanted:
             break
+    watch.complain([part.path for part in parts])
+    _refuse_mixtures(parts)
     factors = _normalisation(parts, cross_section_pb)
     flow = sum((part.flow.scaled(k) for part, k in zip(parts, factors, strict=True)), CutFlow())
     events = ak.concatenate(
@@ -67,11 +74,12 @@ def select_sample(
     return Sample(events, flow, len(parts), in_pb)
 
 
-def _select_part(batches: Iterable[Batch], recipe: Recipe, trees: DecayTrees | None) -> Part:
-    part, before, after = Part(), CutFlow(), CutFlow()
+def _select_part(path: Path, batches: Iterable[Batch], recipe: Recipe, watch: Watch) -> Part:
+    part, before, after = Part(path), CutFlow(), CutFlow()
     sigmas = []
-    for batch in checked(batches, recipe, trees):
-        selected, flow = select(batch.events, recipe, trees)
+    for batch in batches:
+        selected, flow = select(batch.events, recipe, watch.trees)
+        watch.note(batch.events)
         part.events.append(ak.to_packed(selected))
         before, after = before + batch.counts, after + flow
         if batch.counts.steps:
@@ -82,26 +90,23 @@ def _select_part(batches: Iterable[Batch], recipe: Recipe, trees: DecayTrees | N
     return part
 
 
-def checked(batches: Iterable[Batch], recipe: Recipe, trees: DecayTrees | None) -> Iterator[Batch]:
-    """Pass batches through, and then complain of what no event of a sizeable source had."""
-    jets = recipe.selection.jets
-    seen_jets, with_truth, tag_fired, tree_found = 0, 0, not jets.min_b_tagged, trees is None
-    for batch in batches:
-        yield batch
-        events = batch.events
-        if not tag_fired:
-            seen_jets += ak.count(events.Jet.btag)
-            tag_fired = ak.any((events.Jet.btag >> jets.b_tag_bit) & 1, axis=None)
-        if not tree_found and "Truth" in events.fields:
-            with_truth += len(events)
-            tree_found = bool((find_partons(events[:2000], trees)[0] >= 0).any())
-    if not tree_found and with_truth and trees is not None:
-        raise InputError(f"none of its {with_truth:,} events holds the decay tree {trees}")
-    if not tag_fired and seen_jets >= 100:
+def _refuse_mixtures(parts: list[Part]) -> None:
+    """The files of a process are averaged, which is right only if each is a fair sample of it."""
+    known = sorted(
+        (part for part in parts if part.cross_section_pb), key=lambda p: p.cross_section_pb or 0
+    )
+    sigmas = [part.cross_section_pb or 0 for part in known]
+    if sigmas and sigmas[-1] > LARGEST_SPREAD * sigmas[0]:
         raise InputError(
-            f"none of its {seen_jets:,} jets is b-tagged; check selection.jets.b_tag_bit "
-            f"({jets.b_tag_bit}), the detector card, or the process's nanoaod.b_tag"
+            f"{known[0].path} has {sigmas[0]:.4g} pb and {known[-1].path} has {sigmas[-1]:.4g} pb; "
+            "make each slice or channel a process of its own"
         )
+    ids = [np.concatenate([ak.to_numpy(batch.event_id) for batch in part.events]) for part in parts]
+    _, group, sizes = np.unique(np.concatenate(ids), return_inverse=True, return_counts=True)
+    owners = np.repeat(np.arange(len(parts)), [len(each) for each in ids])[sizes[group] > 1]
+    if len(owners):
+        names = " and ".join(str(parts[owner].path) for owner in np.unique(owners)[:2])
+        raise InputError(f"{names}: the same events appear more than once")
 
 
 def _normalisation(parts: list[Part], stated_pb: float | None) -> list[float]:

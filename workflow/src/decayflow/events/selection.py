@@ -37,6 +37,8 @@ def select(events: ak.Array, recipe: Recipe, trees: DecayTrees | None) -> tuple[
         raise InputError(f"has no {', '.join(missing)}, which the selection needs")
     if cuts.match.required != "none" and "Truth" not in events.fields:
         raise InputError("has no generator record (Particle or GenPart), which the match needs")
+    if cuts.match.required != "none" and trees is None:
+        raise InputError("the match needs a process with a decay tree")
     _refuse_non_finite(events)
 
     jets = events.Jet[_within(events.Jet, cuts.jets)]

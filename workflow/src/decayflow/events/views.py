@@ -8,7 +8,7 @@ from decayflow.config.recipe import JET_OBJECTS, Recipe
 from decayflow.errors import InputError
 from decayflow.events.labels import Truth, label_slots
 from decayflow.events.objects import B_JET, EMPTY, JET, LEPTON, MISSING, Objects
-from decayflow.physics.decay_tree import Decay, DecayTrees, Leaf, leaves, resonances
+from decayflow.physics.decay_tree import DecayTrees, leaves, resonances
 from decayflow.physics.expressions import evaluate
 from decayflow.physics.kinematics import as_vector, take, transverse_momentum
 from decayflow.physics.lbn_variables import lbn_variables
@@ -29,9 +29,9 @@ class View:
 
 
 def build_view(
-    objects: Objects, recipe: Recipe, view: str, trees: DecayTrees | None, roles: list[str]
+    objects: Objects, recipe: Recipe, view: str, trees: DecayTrees | None, signal: DecayTrees | None
 ) -> View:
-    """`roles` orders the slots of the `gen` view; all processes of a study must share it."""
+    """The `gen` view follows the `signal`'s trees, so that every process is treated alike."""
     radius = recipe.selection.match.delta_r
     missing = {"met": objects.met}
     if recipe.selection.leptons.min:
@@ -60,9 +60,10 @@ def build_view(
 
     if view == "gen":
         assert trees is not None
-        top_jets = _true_top_jets(objects, p4, truth, trees)
-        slots, index = _by_role(truth, trees, roles)
+        assert signal is not None
+        slots, index = _by_role(truth, trees, list(signal.roles))
         p4, kind, truth = take(p4, index), take(kind, index), truth.reordered(index)
+        top_jets = _true_top_jets(p4, truth, slots, signal)
     variables = _variables(objects, recipe, listed, missing, top_jets)
     return View(slots, p4, kind.astype(np.int8), variables, truth)
 
@@ -75,25 +76,25 @@ def _by_role(truth: Truth, trees: DecayTrees, roles: list[str]) -> tuple[list[st
     return names, invert(truth.role, len(trees.roles))[:, [trees.roles.index(r) for r in source]]
 
 
-def _true_top_jets(objects: Objects, p4: Array, truth: Truth, trees: DecayTrees) -> Array | None:
+def _true_top_jets(p4: Array, truth: Truth, slots: list[str], signal: DecayTrees) -> Array | None:
     """b_lep, b_had, the down-type and the up-type jet, for a semi-leptonic top pair."""
     tops = {
-        "".join(sorted(leaf.kind[0] for leaf in leaves(top))): top
-        for top in resonances(trees.trees[0])
+        "".join(sorted(leaf.kind[0] for leaf in leaves(top))): leaves(top)
+        for top in resonances(signal.trees[0])
         if top.pid == 6
     }
-    if len(trees.trees) > 1 or not {"bln", "bqq"} <= set(tops):
+    if not {"bln", "bqq"} <= set(tops):
         return None
-
-    def roles_of(top: Decay, kind: str) -> list[int]:
-        found: list[Leaf] = [leaf for leaf in leaves(top) if leaf.kind == kind]
-        return [trees.roles.index(leaf.role) for leaf in found]
-
-    wanted = roles_of(tops["bln"], "b") + roles_of(tops["bqq"], "b") + roles_of(tops["bqq"], "q")
-    slot = invert(truth.role, len(trees.roles))[:, wanted]
-    first_is_up = take(truth.parton_id, slot)[:, 2] % 2 == 0
-    slot[first_is_up] = slot[first_is_up][:, [0, 1, 3, 2]]
-    return take(p4, slot)
+    wanted = [
+        slots.index(leaf.role)
+        for top, kind in (("bln", "b"), ("bqq", "b"), ("bqq", "q"))
+        for leaf in tops[top]
+        if leaf.kind == kind
+    ]
+    jets = p4[:, wanted]
+    first_is_up = truth.parton_id[:, wanted[2]] % 2 == 0
+    jets[first_is_up] = jets[first_is_up][:, [0, 1, 3, 2]]
+    return jets
 
 
 def _variables(

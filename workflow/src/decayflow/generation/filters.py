@@ -51,7 +51,8 @@ class Filters(pythia8.UserHooks):
         self.match: float = settings.get("match") or 0.0
         self.radiated = settings.get("radiated_b_jets")
         self.trees = DecayTrees(settings["trees"]) if self.match else None
-        self.quarks: list[Any] = []
+        self.quarks: dict[int, Any] = {}
+        self.parentless: set[int] = set()
         self.jet_pt = min(self.jets["pt"], HIGHEST_JET_PT)
         self.softest_jet = 0.7 * self.jet_pt - 7
         reach = self.jets["eta"] + 1
@@ -68,10 +69,8 @@ class Filters(pythia8.UserHooks):
         return position < 5 and self._decide(HARD_PROCESS, self._partons_pass(event))
 
     def canVetoPartonLevel(self) -> bool:
-        # Clustering costs more than it saves where nearly every event has the soft jets asked for.
-        return self.softest_jet > 0 and bool(
-            self.match or (self.softest_jet > 15 and self.jets["min"])
-        )
+        # Without a match, nearly every event has the jets asked for, and clustering does not pay.
+        return bool(self.match and self.softest_jet > 0)
 
     def doVetoPartonLevel(self, event: Any) -> bool:
         return self.fate == PASSED and self._decide(SHOWER, self._jets_pass(event))
@@ -91,13 +90,15 @@ class Filters(pythia8.UserHooks):
         pt, eta = 0.85 * min(self.leptons["pt"], HIGHEST_LEPTON_PT) - 1, self.leptons["eta"] + 0.05
         if sum(p.pT() > pt and abs(p.eta()) < eta for p in leptons) < needed:
             return False
-        self.quarks = self._after_recoil(event, topology, topology.quarks)
-        if not self.quarks:
+        quarks = self._after_recoil(event, topology, topology.quarks)
+        self.quarks = dict(zip(topology.quarks, quarks, strict=True))
+        self.parentless = set(topology.quarks) - set(topology.decay_products)
+        if not quarks:
             return True
-        apart = self.quarks + (leptons if len(leptons) == needed else [])
-        if any(
-            abs(quark.eta()) > self.jets["eta"] + 0.8 * self.match for quark in self.quarks
-        ) or any(pythia8.REtaPhi(a, b) < MERGED for a, b in combinations(apart, 2)):
+        apart = quarks + (leptons if len(leptons) == needed else [])
+        if any(abs(quark.eta()) > self.jets["eta"] + 0.8 * self.match for quark in quarks) or any(
+            pythia8.REtaPhi(a, b) < MERGED for a, b in combinations(apart, 2)
+        ):
             return False
         showered = view(event)
         is_parton = (showered["status"] > 0) & (
@@ -107,7 +108,7 @@ class Filters(pythia8.UserHooks):
         partons += self._after_recoil(event, topology, topology.decay_products)
         return all(
             sum(p.pT() for p in _near(quark, partons, NEIGHBOURHOOD)) > 0.7 * self.jet_pt - 2
-            for quark in self.quarks
+            for quark in quarks
         )
 
     def _after_recoil(self, event: Any, topology: Topology, entries: list[int]) -> list[Any]:
@@ -120,22 +121,25 @@ class Filters(pythia8.UserHooks):
                 boost = pythia8.RotBstMatrix()
                 boost.bst(self.process[source].p(), recoiled)
                 momentum.rotbst(boost)
-            elif entry in topology.leptons:
+            else:
                 momentum = recoiled
             momenta.append(momentum)
         return momenta
 
     def _jets_pass(self, event: Any) -> bool:
-        if self.radiated and self.match:
+        if self.radiated:
             particles = view(event)
             final_b = (particles["status"] > 0) & (abs(particles["pid"]) == 5)
             if final_b.sum() < 2 + (abs(view(self.process)["pid"]) == 5).sum():
                 return False
         self.finder.analyze(event)
         jets = [self.finder.p(n) for n in range(self.finder.sizeJet())]
-        if not self.match:
-            return len(jets) >= self.jets["min"]
-        return all(_near(quark, jets, self.match + 0.2) for quark in self.quarks)
+        # A parentless quark has moved on since the parton filter saw it.
+        axes = [
+            event[event[entry].iBotCopyId()].p() if entry in self.parentless else momentum
+            for entry, momentum in self.quarks.items()
+        ]
+        return all(_near(axis, jets, self.match + 0.2) for axis in axes)
 
 
 def _near(axis: Any, momenta: Iterable[Any], radius: float) -> list[Any]:

@@ -7,6 +7,7 @@ from decayflow.config.load import input_files
 from decayflow.events.file_kinds import NEED_SIMULATION, file_kind
 from decayflow.files import digest
 from decayflow.generation.samples import Chain, Store, chunks_for
+from decayflow.sources import code_digest
 
 # With few events selected so far, the next round is a larger pilot and not yet the whole sample.
 PILOT_GROWTH, PILOT_SELECTED = 8, 25
@@ -68,7 +69,9 @@ class Layout:
                 "sample": self.store.sample(process, acceptance) if simulated else None,
                 "nanoaod": settings.nanoaod.model_dump(),
             }
-            name = digest([how, path.stat().st_size, path.stat().st_mtime_ns])
+            # Reading again is cheap, unlike simulating, so that follows the readers' code.
+            code = None if simulated else code_digest("events.readers")
+            name = digest([how, code, path.stat().st_size, path.stat().st_mtime_ns])
             self.imports[name] = {"how": how, "inputs": self.detector_inputs if simulated else []}
             paths.append(f"{self.store.root}/imported/{name}.parquet")
         return paths

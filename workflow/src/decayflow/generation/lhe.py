@@ -10,7 +10,25 @@ INIT = re.compile(r"(<init\b[^>]*>\s*)(.*?)\n(.*?)(?=<|#)", flags=re.DOTALL)
 MERGED = re.compile(
     r"(?im)^\s*(?:[1-9]\s*=\s*ickkw|0*\.?0*[1-9][\d.]*\s*=\s*(?:ktdurham|ptlund))\b"
 )
-MC_AT_NLO = re.compile(r"(?i)<MonteCarloMasses>|=\s*parton_shower\b|#aMCatNLO")
+FROM_EVENT_SCALE = ["SpaceShower:pTmaxMatch = 1", "TimeShower:pTmaxMatch = 1"]
+SPECIAL_SHOWERS = [
+    (
+        "MC@NLO",
+        re.compile(r"(?i)<MonteCarloMasses>|=\s*parton_shower\b|#aMCatNLO"),
+        [
+            *FROM_EVENT_SCALE,
+            "SpaceShower:MEcorrections = off",
+            "TimeShower:MEcorrections = off",
+            "TimeShower:globalRecoil = on",
+            "TimeShower:globalRecoilMode = 2",
+            "TimeShower:nMaxGlobalRecoil = 1",
+            "TimeShower:nMaxGlobalBranch = 1",
+            "TimeShower:limitPTmaxGlobal = on",
+            "TimeShower:weightGluonToQuark = 1",
+        ],
+    ),
+    ("POWHEG", re.compile("(?i)powheg"), FROM_EVENT_SCALE),
+]
 
 
 def with_weight(event: str, weight: float) -> str:
@@ -50,23 +68,27 @@ def join(header: str, events: Iterable[str]) -> str:
 
 def read_pieces(lines: Iterable[str], size: int) -> Iterator[tuple[str, list[str]]]:
     """The header with up to `size` events at a time."""
-    header, closed, seen = "", False, 0
+    header, closed, seen, inside = "", False, 0, False
     events: list[str] = []
     pending: list[str] = []
     for line in lines:
-        tag = line.lstrip()
-        if re.match(r"<event[\s>]", tag):
-            header = header or "".join(pending)
-            pending = []
+        if opening := re.match(r"\s*<event(\s[^>]*)?>", line):
+            if inside:
+                raise InputError(f"event {seen + 1:,} has no closing </event>")
+            header, pending, inside = header or "".join(pending), ["<event>\n"], True
+            line = line[opening.end() :].lstrip()
             if len(events) == size:
                 yield header, events
                 events = []
-        pending.append(line)
-        closed = closed or tag.startswith("</LesHouchesEvents")
-        if header and tag.startswith("</event>"):
-            events.append("".join(pending))
-            seen += 1
-    if not closed:
+        closed = closed or "</LesHouchesEvents" in line
+        before, closing, after = line.partition("</event>")
+        pending.append(before)
+        if inside and closing:
+            if "<event" in after:
+                raise InputError(f"event {seen + 2:,} must start on a line of its own")
+            events.append("".join(pending).rstrip() + "\n</event>\n")
+            seen, inside = seen + 1, False
+    if inside or not closed:
         raise InputError(f"is truncated: it breaks off after {seen:,} events")
     if not events:
         raise InputError("holds no events")
@@ -75,24 +97,20 @@ def read_pieces(lines: Iterable[str], size: int) -> Iterator[tuple[str, list[str
 
 def refuse_special_showers(header: str, first_event: str, settings: list[str]) -> None:
     """Pythia's default shower would double-count these samples' radiation."""
-    given = " ".join(settings).lower()
     if MERGED.search(header):
         raise InputError(
             "is a merged sample (MLM, FxFx, CKKW-L or UNLOPS). It needs Pythia's JetMatching: or "
             "Merging: settings and their hooks; shower it with those, and give the HepMC file"
         )
-    if MC_AT_NLO.search(header + first_event) and "timeshower:globalrecoil" not in given:
-        raise InputError(
-            "is an MC@NLO sample. Give the process a pythia card with SpaceShower:pTmaxMatch = 1, "
-            "TimeShower:pTmaxMatch = 1, SpaceShower:MEcorrections = off, "
-            "TimeShower:MEcorrections = off, TimeShower:globalRecoil = on, "
-            "TimeShower:globalRecoilMode = 2, "
-            "TimeShower:nMaxGlobalRecoil = 1, TimeShower:nMaxGlobalBranch = 1, "
-            "TimeShower:limitPTmaxGlobal = on and TimeShower:weightGluonToQuark = 1"
-        )
-    if "powheg" in header.lower() and "spaceshower:ptmaxmatch" not in given:
-        raise InputError(
-            "is a POWHEG sample. Give the process a pythia card with SpaceShower:pTmaxMatch = 1 "
-            "and TimeShower:pTmaxMatch = 1; or shower it with POWHEG:veto = 1, and give the "
-            "HepMC file"
-        )
+    given = set(map(_plain, settings))
+    for name, mark, needed in SPECIAL_SHOWERS:
+        missing = [setting for setting in needed if _plain(setting) not in given]
+        if mark.search(header + first_event) and missing:
+            raise InputError(
+                f"was made with {name}. Give the process a pythia card with {', '.join(missing)}; "
+                "or shower it yourself, and give the HepMC file"
+            )
+
+
+def _plain(setting: str) -> str:
+    return setting.lower().replace(" ", "").replace("=true", "=on").replace("=false", "=off")

@@ -92,7 +92,7 @@ def simulate(chunk: Chunk, size: int, hard: tuple[str, list[str]] | None) -> Bat
         raise InputError(f"Pythia failed on {(~counted).sum()} of {size} events; the log says why")
 
     events = read_detector_output(output, len(simulated))
-    weight = result["weight"] * result["factor"] * len(parts)
+    weight = result["weight"] * shares(result["factor"], len(parts), from_lhe=hard is not None)
     sigma = weight[counted].sum() / result["weight"][counted].sum()
     sigma *= lhe.cross_section(hard[0]) if hard else 1
     counts = CutFlow.starting_with(weight[counted])
@@ -105,6 +105,17 @@ def simulate(chunk: Chunk, size: int, hard: tuple[str, list[str]] | None) -> Bat
     events["Truth"] = ak.unflatten(truth, result["sizes"])
     events["event_id"], events["weight"] = chunk.ids(simulated), weight[simulated]
     return Batch(events, counts, float(sigma) if sigma > 0 else None)
+
+
+def shares(factor: np.ndarray, cards: int, from_lhe: bool) -> np.ndarray:
+    """Each decay card has its own channels and a part of the events, so the cards add up."""
+    if from_lhe and (factor == 1).all():  # The events were decayed already.
+        return factor
+    if from_lhe and cards * factor.mean() > 1.001:
+        raise InputError(
+            "the channels of the decays cards overlap: their fractions exceed 1 in sum"
+        )
+    return cards * factor
 
 
 def shower_into(

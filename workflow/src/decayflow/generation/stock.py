@@ -13,7 +13,7 @@ from decayflow.events.chunk import Batch
 from decayflow.events.cutflow import CutFlow
 from decayflow.events.readers import read_reconstructed
 from decayflow.generation import lhe
-from decayflow.generation.simulate import Chunk, shower_into
+from decayflow.generation.simulate import Chunk, shares, shower_into
 
 
 def run_stock(chunk: Chunk, size: int, hard: tuple[str, list[str]] | None) -> Iterator[Path]:
@@ -42,5 +42,6 @@ def simulate_stock(chunk: Chunk, size: int, hard: tuple[str, list[str]] | None) 
         path.unlink()
     events = ak.concatenate(parts)
     events["event_id"] = chunk.ids(np.arange(len(events)))
-    sigma = factors.mean() * len(few) * (lhe.cross_section(hard[0]) if hard else 1)
+    sigma = shares(factors, len(few), hard is not None).mean()
+    sigma *= lhe.cross_section(hard[0]) if hard else 1
     return Batch(events, CutFlow.starting_with(ak.to_numpy(events.weight)), float(sigma))

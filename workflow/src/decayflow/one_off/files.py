@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 
-from decayflow.config.load import load_config, read_yaml
-from decayflow.config.process import NanoAOD
+from decayflow.config.load import lay_over, load_config, read_yaml
+from decayflow.config.process import NanoAOD, Process
 from decayflow.errors import InputError
 from decayflow.events.chunk import Batch
 from decayflow.events.file_kinds import NEED_SIMULATION, file_kind
@@ -18,13 +18,17 @@ from decayflow.project import project_files
 
 
 class Project:
-    """A configuration, whose relative paths start from its own folder."""
+    """The configuration of the working folder, or else decayflow's own."""
 
     def __init__(self, config_file: Path | None) -> None:
-        own = Path("config.yaml")
-        config_file = config_file or (own if own.is_file() else project_files() / own)
-        raw = read_yaml(config_file)
-        self.folder = config_file.resolve().parent
+        """A file beside a Snakefile stands for that project; any other is an overlay."""
+        base = Path("config.yaml")
+        if config_file and config_file.with_name("Snakefile").exists():
+            base = config_file.with_name("config.yaml")
+        if not base.is_file():
+            base = project_files() / "config.yaml"
+        raw = lay_over(read_yaml(base), read_yaml(config_file) if config_file else {})
+        self.folder = base.resolve().parent
         with chdir(self.folder):
             self.config = load_config(raw)
 
@@ -40,9 +44,10 @@ class Project:
         from decayflow.generation.install import install_generators
         from decayflow.generation.simulate import Chunk
 
-        refuse_unknown("process", process, list(self.config.processes))
+        # A model's process need not be in this configuration; Pythia's defaults then apply.
+        processes = {process: Process(files=[str(path)]), **self.config.processes}
         with chdir(self.folder):
-            store = Store(self.config)
+            store = Store(self.config.model_copy(update={"processes": processes}))
             sample, pileup = store.sample(process, None), store.pileup.absolute()
         if not self.config.generators and not store.marker.exists():
             print("Installing MadGraph, Pythia and Delphes (once)", file=sys.stderr)

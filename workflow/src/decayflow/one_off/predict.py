@@ -16,8 +16,9 @@ from decayflow.errors import InputError
 from decayflow.events.cutflow import CutFlow
 from decayflow.events.dataset import view_of
 from decayflow.events.file_kinds import blaming
-from decayflow.events.sample import checked, refuse_empty
+from decayflow.events.sample import refuse_empty
 from decayflow.events.selection import select
+from decayflow.events.watch import Watch
 from decayflow.files import atomic
 from decayflow.models.saved import load_model
 from decayflow.one_off.files import Project, check_paths, refuse_unknown
@@ -60,14 +61,17 @@ def _score(
             )
         refuse_unknown("process", process, list(processes))
         trees = trees_of(processes[process]["trees"])
-    total = CutFlow()
+    total, watch = CutFlow(), Watch(recipe, trees)
     for path in files:
         with blaming(path):
             first = 0
-            for batch in checked(project.read(path, process or signal), recipe, trees):
+            for batch in project.read(path, process or signal):
                 events, flow = select(batch.events, recipe, trees)
+                watch.note(batch.events)
                 total += batch.counts + flow
-                view = view_of(events, recipe, dataset["view"], trees, processes[signal]["roles"])
+                view = view_of(
+                    events, recipe, dataset["view"], trees, trees_of(processes[signal]["trees"])
+                )
                 variables = np.array([view.variables[name] for name in dataset["variables"]])
                 ids = ak.to_numpy(events.event_id)
                 kept = np.isin(ak.to_numpy(batch.events.event_id), ids)
@@ -80,4 +84,5 @@ def _score(
                     weight = ak.to_numpy(events.weight)
                     yield pa.table(columns | {"event_id": ids, "weight": weight, "score": score})
                 first += len(kept)
+    watch.complain(files)
     refuse_empty(total, ", ".join(map(str, files)))

@@ -31,7 +31,7 @@ def select_files(
         sample.events[n : n + BATCH_EVENTS] for n in range(0, len(sample.events), BATCH_EVENTS)
     )
     inputs = pa.concat_tables(
-        pa.table(view_columns(view_of(b, recipe, "pt", trees, []))) for b in batches
+        pa.table(view_columns(view_of(b, recipe, "pt", trees))) for b in batches
     )
     metadata = {
         "recipe": recipe.model_dump(),

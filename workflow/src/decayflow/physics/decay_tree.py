@@ -141,6 +141,17 @@ class DecayTrees:
             found.append([[self.roles.index(to[role]) for role in self.roles] for to in mappings])
         return found
 
+    @property
+    def role_swaps(self) -> set[frozenset[frozenset[tuple[str, str]]]]:
+        """Each tree's symmetries by role name, to compare between processes."""
+        return {
+            frozenset(
+                frozenset((role, self.roles[n]) for role, n in zip(self.roles, order, strict=True))
+                for order in symmetries
+            )
+            for symmetries in self.symmetries
+        }
+
     @cached_property
     def groups(self) -> list[tuple[str, list[str]]]:
         """The first tree's outermost branches as (parent, roles); parentless roles share one."""

@@ -70,8 +70,8 @@ def evaluate(text: str, values: Mapping[str, Any]) -> Any:
 
     def walk(node: ast.expr) -> Any:
         match node:
-            case ast.Constant():
-                return np.float64(node.value)
+            case ast.Constant(value=int() | float() as number):
+                return np.float64(number)
             case ast.Name():
                 return values[node.id]
             case ast.UnaryOp():

@@ -24,7 +24,11 @@ def is_resonance(pid: Array) -> Array:
 
 
 def hard_process(pid: Array, status: Array, mother: Array) -> tuple[Array, Array]:
-    """The entries of the hard process, each as its first copy, and the position of their parents.
+    """The entries of the hard process, and the position of their parents.
+
+    A decay product is its first copy, which has shared its parent's recoil from initial-state
+    radiation. A parentless parton's first copy has not, and matching to it would favour events with
+    little radiation, in that process alone. So it is its last copy.
 
     The inputs may hold many events end to end, with `mother` indexing the whole array (-1 for
     none). A parent's position counts within the returned entries, and is -1 for none.
@@ -51,7 +55,23 @@ def hard_process(pid: Array, status: Array, mother: Array) -> tuple[Array, Array
         parent[moving] = mother[parent[moving]]
     position = np.searchsorted(entries, parent)
     known = (parent >= 0) & (entries[np.minimum(position, len(entries) - 1)] == parent)
+    parentless = primary[entries] & ~resonance[entries]
+    if parentless.any():
+        entries[parentless] = _last_copies(entries[parentless], pid, mother)
     return entries, np.where(known, position, -1)
+
+
+def _last_copies(entries: Array, pid: Array, mother: Array) -> Array:
+    """Down the line of each particle, until it ends or forks, as at g -> g g."""
+    copies = np.flatnonzero((mother >= 0) & (pid[mother] == pid))
+    copies = copies[np.bincount(mother[copies], minlength=len(pid))[mother[copies]] == 1]
+    following = np.arange(len(pid))
+    following[mother[copies]] = copies
+    for _ in range(len(pid)):
+        if (following[entries] == entries).all():
+            break
+        entries = following[entries]
+    return entries
 
 
 @lru_cache(maxsize=65_536)

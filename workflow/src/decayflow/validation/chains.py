@@ -30,7 +30,7 @@ LARGEST_LOSS, LARGEST_LOSS_BOUND = 0.005, 0.01
 
 
 def inputs_of(events: ak.Array, recipe: Recipe, trees: DecayTrees | None) -> Inputs:
-    view = view_of(events, recipe, "pt", trees, [])
+    view = view_of(events, recipe, "pt", trees)
     columns: dict[str, Any] = {}
     for slot, p4 in zip(view.slots, view.p4.swapaxes(0, 1), strict=True):
         columns |= {f"{slot} {name}": getattr(as_vector(p4), name) for name in ("pt", "eta", "phi")}

@@ -16,7 +16,7 @@ def draw_inputs(
     figure, axes = wrapped_panels(len(tuned.names), 6, size=(2.8, 2.2))
     for index, (name, panel) in enumerate(zip(tuned.names, axes, strict=True)):
         values = stock.values[:, index]
-        edges = np.linspace(*np.quantile(values, [0.002, 0.99]), 16)
+        edges = np.linspace(np.quantile(values, 0.002), np.quantile(values, 0.99), 16)
         if (values == values.round()).all():
             edges = np.arange(values.min() - 0.5, values.max() + 1)
         share = tuned.weight / tuned.weight.sum()

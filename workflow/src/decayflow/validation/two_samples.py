@@ -57,7 +57,7 @@ def classifier_auc(first: Inputs, second: Inputs) -> Estimate:
     for start, stop in pairwise(np.linspace(0, len(order), FOLDS + 1).astype(int)[1:]):
         seen = xgboost.DMatrix(values[:start], is_first[:start], weight=training_weight[:start])
         score = xgboost.train(TREES, seen, 40).inplace_predict(values[start:stop])
-        folds.append(AUC.of([Scores(is_first[start:stop], score, weight[start:stop])]))
+        folds.append(AUC.of(Scores(is_first[start:stop], score, weight[start:stop])).estimate)
     error = math.hypot(*(fold.error for fold in folds)) / len(folds)
     return Estimate(float(np.mean([fold.value for fold in folds])), error)
 
