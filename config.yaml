@@ -81,7 +81,7 @@ studies:
       leptons: {pt: 20, eta: 2.1, min: 1}
       jets: {pt: 25, eta: 2.4, min: 6}
       match: 0.3
-    expected_efficiency: {tth: 0.056, ttbb: 0.019} # a first guess that spares a pilot run
+    expected_efficiency: {tth: 0.053, ttbb: 0.032} # a first guess that spares a pilot run
     objects: [matched_jet, matched_jet, matched_jet, matched_jet, matched_jet, matched_jet,
               lepton, neutrino]
     variable_sets: [lbn]
@@ -129,7 +129,7 @@ studies:
         ordering: [gen, pt]
         settings:
           objective: logistic
-          trees: {smoke: 20, quick: 300, default: 2000}
+          trees: {smoke: 20, quick: 300, reference: 1400, paper: 3000}
           depth: {default: 6, smoke: 3, quick: 4}
           learning_rate: 0.05
           subsample: 0.8
@@ -194,16 +194,16 @@ studies:
           paper: [0, 1, 3, 6, 10, 15, 21, 28, 36, 44, 53, 63]
         edge_labels: {default: [decay, random, class], smoke: [decay, random]}
         settings:
-          width: {smoke: 16, quick: 32, reference: 64, paper: 256}
-          shared_blocks: {smoke: 2, quick: 3, default: 4}
+          width: {smoke: 16, quick: 32, reference: 48, paper: 256}
+          shared_blocks: {smoke: 2, default: 3, paper: 4}
           graph_blocks: {smoke: 1, quick: 1, default: 2}
-          epochs: {smoke: 5, quick: 30, reference: 30, paper: 100}
-          batch_size: &batch {smoke: 32, quick: 128, reference: 256, paper: 2048}
+          epochs: {smoke: 25, quick: 30, reference: 20, paper: 100}
+          batch_size: &batch {smoke: 32, quick: 64, reference: 256, paper: 2048}
         search: # at α = 0; null tries the whole grid
           trials: {default: 0, reference: 3, paper: null}
           space:
-            width: {default: [48, 64], paper: [128, 256, 512]}
-            shared_blocks: [3, 4, 5]
+            width: {default: [32, 48], paper: [128, 256, 512]}
+            shared_blocks: {default: [3, 4], paper: [3, 4, 5]}
             graph_blocks: {default: [2], paper: [2, 3, 4]}
             heads: [2, 4]
         train_fractions: &decay_fractions {<<: *fractions, quick: [0.25, 0.5]}
@@ -213,13 +213,16 @@ studies:
         enabled: &not_smoke {default: true, smoke: false}
         start_from: gnn
         alpha: {default: [0], reference: [0, 6], paper: [0, 6, 44]}
-        settings: &adamw {optimizer: adamw, learning_rate: 3e-3, weight_decay: 1e-2}
+        settings: &adamw
+          optimizer: adamw
+          learning_rate: {default: 3e-3, quick: 1e-2}
+          weight_decay: {default: 1e-2, quick: 0.3}
         search:
           trials: {default: 2, reference: 4, paper: 12}
           space:
             optimizer: {default: [adamw], paper: [adamw, sgd]}
-            learning_rate: {default: [1e-3, 3e-3, 1e-2], quick: [3e-3, 1e-2], paper: [3e-4, 1e-3, 3e-3, 1e-2, 0.1]}
-            weight_decay: {default: [1e-2, 0.1], quick: [1e-2], paper: [5e-5, 1e-2]}
+            learning_rate: {default: [3e-3, 1e-2], paper: [1e-3, 3e-3, 1e-2, 0.05]}
+            weight_decay: {default: [1e-2, 0.1], quick: [0.3], paper: [5e-5, 1e-2]}
       bdt: &authors_bdt # the authors' settings
         inputs: &two_inputs [low, combined]
       mlp: &authors_mlp
@@ -247,8 +250,8 @@ studies:
             layers: [3, 4, 5]
             width: {default: [64, 128, 256], quick: [64, 128]}
             learning_rate: [1e-3, 3e-3, 1e-2]
-            weight_decay: [1e-2, 0.1, 1]
-        train_fractions: *fractions
+            weight_decay: [1e-2, 0.1, 0.3, 1]
+        train_fractions: *decay_fractions
 
   decay_zprime:
     <<: *decay

@@ -62,8 +62,8 @@ def tabulate(
     caption = (
         f"Median discovery significance and 95 % CLs upper limit at {luminosity_fb:g} / fb, from a "
         "binned fit to the first seed's score. Each background's normalisation is uncertain by "
-        f"{100 * uncertainty:g} %, and each bin by the number of simulated test events; the "
-        "next column leaves the latter out. Shapes have no other uncertainty. "
+        f"{100 * uncertainty:g} %, and each bin by the number of simulated test events, "
+        "except with unlimited simulation. Shapes have no other uncertainty. "
         f"μ = 1 is σ × BR = {before_cuts:.3g} pb, as in the first row of the cut flow."
     )
     if study.metadata()["recipe"]["selection"]["match"]["required"] != "none":
