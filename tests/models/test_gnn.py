@@ -8,7 +8,7 @@ from decayflow.errors import InputError
 from decayflow.models import DecayAwareGNN
 from decayflow.models.gnn.attention import DenseGATv2
 from decayflow.models.gnn.edges import EdgeHead
-from decayflow.models.kernels.build import fuse
+from decayflow.models.kernels.switch import fuse
 
 SMALL = {"width": 8, "shared_blocks": 2, "graph_blocks": 1}
 
@@ -23,8 +23,7 @@ def seed():
 @pytest.mark.parametrize("fused", [False, True])
 def test_attention_and_its_gradients_are_torch_geometrics(heads, padded, fused):
     ours = DenseGATv2(7, 24, heads)
-    if fused and not fuse(ours):
-        pytest.skip("no C++ compiler")
+    assert not fused or fuse(ours)
     theirs = GATv2Conv(7, 24 // heads, heads, share_weights=True)
     theirs.lin_l.load_state_dict(ours.linear.state_dict())
     theirs.att.data.copy_(ours.direction)

@@ -9,7 +9,6 @@ from training import toy
 
 from decayflow.errors import InputError
 from decayflow.files import read_json
-from decayflow.models.kernels.build import load_kernel
 from decayflow.models.saved import load_model
 from decayflow.training import checkpoint, loop
 from decayflow.training.auc import weighted_auc
@@ -222,7 +221,10 @@ def test_a_bad_job_is_named(run, job, message):
 
 @pytest.mark.parametrize(
     ("model", "unwanted"),
-    [("bdt", {"torch"}), ("gnn", {"torch._dynamo", "torch_geometric", "pandas", "xgboost"})],
+    [
+        ("bdt", {"torch"}),
+        ("gnn", {"torch._dynamo", "torch_geometric", "numba", "pandas", "xgboost"}),
+    ],
 )
 def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
     dataset = toy.write_dataset(tmp_path / "data.parquet", toy.columns())
@@ -235,7 +237,7 @@ def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
 
 
 @pytest.mark.parametrize(
-    "model", ["mlp", "gnn", *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", OWN))]
+    "model", ["gnn", *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", OWN))]
 )
 def test_compiling_keeps_the_result(run, model):
     def loss(mode):
@@ -250,10 +252,10 @@ def test_compiling_keeps_the_result(run, model):
     assert loss("on") == pytest.approx(loss("off"), rel=1e-2)
 
 
-def test_a_machine_without_a_compiler_still_trains(run, monkeypatch, capsys):
+@pytest.mark.parametrize("model", ["lbn", "gnn"])
+def test_a_machine_without_numba_or_a_compiler_still_trains(run, monkeypatch, model):
     monkeypatch.setenv("CXX", "no-such-compiler")
-    load_kernel.cache_clear()
-    summary = read_json(run(toy.job("lbn", {"compile": "on"})) / "summary.json")
+    monkeypatch.setitem(sys.modules, "numba", None)
+    summary = read_json(run(toy.job(model, {"compile": "on"})) / "summary.json")
     assert not summary["compiled"]
     assert summary["validation_auc"] > 0.8
-    assert "no-such-compiler" in capsys.readouterr().out

@@ -1,27 +1,15 @@
 """Fully connected networks with batch normalisation."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
-
 import torch
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
 
 from decayflow.models.base_settings import DenseSettings
 from decayflow.models.inputs import Layout, flat_features
-from decayflow.models.kernels.build import Fusable, call, load_kernel
 from decayflow.models.network import Network, Prediction
-from decayflow.models.normalization import EPSILON, MOMENTUM, Activation, NormalizedActivation
-
-Tensors = Sequence[Tensor]
-
-SOURCE = Path(__file__).with_suffix(".cpp")
-# Wider layers are better off with the matrix products of torch.
-NARROW_WIDTHS = (32, 64, 96, 128)
+from decayflow.models.normalization import Activation, NormalizedActivation
 
 
-class DenseStack(Fusable):
+class DenseStack(nn.Module):
     """(B, inputs) to one logit per event, (B,)."""
 
     def __init__(self, inputs: int, settings: DenseSettings, activation: Activation) -> None:
@@ -36,53 +24,10 @@ class DenseStack(Fusable):
         self.output = nn.Linear(width, 1)
 
     def forward(self, rows: Tensor) -> Tensor:
-        rows = self.first(rows)
-        narrow = rows.shape[1] in NARROW_WIDTHS and rows.dtype == torch.float32
-        if self.training and narrow and self.uses_kernel(rows, self.first.weight):
-            layers: list[Any] = list(self.hidden)
-            norms = layers[::2]
-            parameters = [norm.weight for norm in norms] + [norm.bias for norm in norms]
-            parameters += [linear.weight for linear in layers[1::2]]
-            hidden = _Kernel.apply(norms, rows.contiguous(), *parameters)
-        else:
-            hidden = self.hidden(rows)
+        hidden = self.hidden(self.first(rows))
         # Logits in bfloat16 would tie many scores.
         with torch.autocast(rows.device.type, enabled=False):
             return self.output(hidden.float()).squeeze(1)
-
-
-class _Kernel(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, norms: list[NormalizedActivation], rows: Tensor, *parameters: Tensor
-    ) -> Tensor:
-        layers, width = len(norms), rows.shape[1]
-        elu = int(norms[0].elu)
-        ctx.kernel = load_kernel(SOURCE, rows.dtype, WIDTH=width, ELU=elu)
-        statistics, out = rows.new_empty(layers, 2 * width + 1), torch.empty_like(rows)
-        hidden = rows.new_empty(layers - 1, 2, *rows.shape)
-        running = [norm.running_mean for norm in norms], [norm.running_var for norm in norms]
-        inputs = layers, len(rows), rows, *_by_role(parameters, layers), *running
-        call(ctx.kernel.stack_forward, *inputs, MOMENTUM, EPSILON, statistics, hidden, out)
-        ctx.save_for_backward(rows, statistics, hidden, *parameters)
-        return out
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_out: Tensor) -> Any:
-        rows, statistics, hidden, *parameters = ctx.saved_tensors
-        layers, width = len(statistics), rows.shape[1]
-        d_rows, d_affine = torch.empty_like(rows), rows.new_empty(layers, 2, width)
-        d_matrices = rows.new_empty(layers - 1, width, width)
-        gradients = d_rows, d_affine, d_matrices
-        inputs = rows, *_by_role(parameters, layers), statistics, hidden, d_out.contiguous()
-        call(ctx.kernel.stack_backward, layers, len(rows), *inputs, *gradients)
-        return None, d_rows, *d_affine[:, 0], *d_affine[:, 1], *d_matrices
-
-
-def _by_role(parameters: Tensors, layers: int) -> tuple[Tensors, Tensors, Tensors]:
-    """The normalisations' weights, their biases, and the matrices between them."""
-    return parameters[:layers], parameters[layers : 2 * layers], parameters[2 * layers :]
 
 
 class FlatNetwork(Network):

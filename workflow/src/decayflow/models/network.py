@@ -82,7 +82,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def part_to_trace(self, device: torch.device) -> nn.Module | None:
-        """What torch.compile should take. On a CPU, the kernels are faster than its code."""
+        """What torch.compile should take. On a CPU, whole networks gain too little from it."""
         return self if device.type == "cuda" and self.capturable else None
 
     def inspect_events(self, *prepared: Tensor) -> dict[str, Tensor]:

@@ -1,20 +1,17 @@
 """Batch normalisation with its activation, over the rows that are not padding."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
 from torch.nn import functional
-
-from decayflow.models.kernels.build import FOLDER, Fusable, byte_mask, call, load_kernel
 
 Activation = Literal["elu", "relu"]
 MOMENTUM = 0.1
 EPSILON = 1e-5
 
 
-class NormalizedActivation(Fusable):
+class NormalizedActivation(nn.Module):
     running_mean: Tensor
     running_var: Tensor
 
@@ -28,8 +25,6 @@ class NormalizedActivation(Fusable):
 
     def forward(self, rows: Tensor, present: Tensor | None = None) -> Tensor:
         """(R, C) to (R, C); only rows marked in `present` (R,) enter the batch's statistics."""
-        if self.training and self.uses_kernel(rows, self.weight):
-            return _Kernel.apply(rows.contiguous(), self.weight, self.bias, present, self)
         if self.training and present is not None:
             rows = self._normalize_present(rows, present)
         else:
@@ -48,34 +43,3 @@ class NormalizedActivation(Fusable):
             self.running_var.lerp_(variance * (count / (count - 1)), MOMENTUM)
         scale = self.weight * torch.rsqrt(variance + EPSILON)
         return (centred * scale + self.bias).to(rows.dtype)
-
-
-class _Kernel(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any,
-        rows: Tensor,
-        weight: Tensor,
-        bias: Tensor,
-        present: Tensor | None,
-        layer: NormalizedActivation,
-    ) -> Tensor:
-        width = len(weight)
-        if rows.shape[1:] != (width,):
-            raise ValueError(f"rows must have shape (R, {width}), not {tuple(rows.shape)}")
-        source = FOLDER / "normalization.cpp"
-        ctx.kernel = load_kernel(source, rows.dtype, WIDTH=width, ELU=int(layer.elu))
-        statistics, out = weight.new_empty(2 * width + 1), torch.empty_like(rows)
-        inputs = rows, byte_mask(present, rows.shape[:1]), weight, bias
-        running = layer.running_mean, layer.running_var, MOMENTUM, EPSILON
-        call(ctx.kernel.forward, len(rows), *inputs, *running, statistics, out)
-        ctx.save_for_backward(*inputs, statistics)
-        return out
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_out: Tensor) -> Any:
-        rows, _, weight, _, _ = saved = ctx.saved_tensors
-        d_rows, d_affine = torch.empty_like(rows), weight.new_empty(2, len(weight))
-        call(ctx.kernel.backward, len(rows), *saved, d_out.contiguous(), d_rows, d_affine)
-        return d_rows, *d_affine.unbind(), None, None

@@ -30,15 +30,16 @@ _EVERY_NETWORK = (
     "models/network.py training/acceleration.py training/fit_network.py training/loop.py "
     "training/losses.py training/optimizer.py training/step.py"
 )
-_NORMALIZED = (
-    f"{_EVERY_NETWORK} models/normalization.py models/kernels/build.py models/kernels/common.h "
-    "models/kernels/normalization.cpp"
+_NORMALIZED = f"{_EVERY_NETWORK} models/normalization.py"
+_KERNELS = (
+    "models/kernels/launch.py models/kernels/storage.py models/kernels/switch.py "
+    "models/kernels/threads.py"
 )
 _SHARED_SOURCES = {
-    "lbn": f"{_NORMALIZED} models/dense.py models/dense.cpp models/lorentz.py",
-    "dnn": f"{_NORMALIZED} models/dense.py models/dense.cpp",
-    "mlp": f"{_NORMALIZED} models/dense.py models/dense.cpp",
-    "gnn": _NORMALIZED,
+    "lbn": f"{_NORMALIZED} models/dense.py models/lorentz.py",
+    "dnn": f"{_NORMALIZED} models/dense.py",
+    "mlp": f"{_NORMALIZED} models/dense.py",
+    "gnn": f"{_NORMALIZED} {_KERNELS}",
     "own": _EVERY_NETWORK,
     "bdt": "training/fit_trees.py",
 }
@@ -71,6 +72,5 @@ def source_files(model: str) -> list[Path]:
     folder = model_folder(model)
     shared = f"{_EVERY_MODEL} {_SHARED_SOURCES[folder]}".split()
     files = [_PACKAGE / name for name in shared]
-    for pattern in ("*.py", "*.cpp"):
-        files += sorted((_PACKAGE / "models" / folder).glob(pattern))
+    files += sorted((_PACKAGE / "models" / folder).glob("*.py"))
     return [*files, module_file(model)] if folder == "own" else files

@@ -1,5 +1,6 @@
 """Lower precision and compilation, each only where it pays for itself."""
 
+import os
 import shutil
 import sysconfig
 from importlib.util import find_spec
@@ -10,14 +11,14 @@ import torch
 from torch import nn
 
 from decayflow.models.base_settings import NetworkSettings
-from decayflow.models.kernels.build import compiler, fuse, processor_flags
+from decayflow.models.kernels.switch import fuse
 from decayflow.models.network import Network
 
 # The choices follow from the job's size and never from what is cached, so that reruns agree.
 # With few weights, a step's time does not go into its matrix products.
 PARAMETERS_FOR_BFLOAT16 = 100_000
-# Events times epochs; a kernel takes about a second to build.
-EVENTS_FOR_KERNELS = 20_000
+# Events times epochs; loading numba takes a second, and a narrow GNN saves 30 µs per event.
+EVENTS_FOR_KERNELS = 50_000
 # torch.compile takes tens of seconds, and saves about a millisecond per step.
 STEPS_FOR_TORCH_COMPILE = 30_000
 
@@ -33,13 +34,14 @@ def uses_bfloat16(network: Network, settings: NetworkSettings, device: torch.dev
         return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return "avx512_bf16" in processor_flags()
+    cpuinfo = Path("/proc/cpuinfo")
+    return cpuinfo.exists() and "avx512_bf16" in cpuinfo.read_text().split()
 
 
 def compile_network(
     network: Network, settings: NetworkSettings, events: int, device: torch.device
 ) -> bool:
-    """Whether any part of `network` now runs compiled. Without a compiler, none does."""
+    """Whether any part of `network` now runs compiled."""
     if settings.compile == "off":
         return False
     forced, seen = settings.compile == "on", events * settings.epochs
@@ -56,7 +58,7 @@ def _can_trace(device: torch.device) -> bool:
     # torch.compile builds Python extensions.
     headers = Path(sysconfig.get_path("include"), "Python.h").exists()
     backend = device.type == "cpu" or find_spec("triton") is not None
-    return headers and backend and shutil.which(compiler()) is not None
+    return headers and backend and shutil.which(os.environ.get("CXX") or "g++") is not None
 
 
 def _trace_training(part: nn.Module) -> None:

@@ -1,16 +1,11 @@
 """GATv2 on small, fully connected graphs, with no edge list."""
 
-from pathlib import Path
-from typing import Any
-
 import torch
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
-from decayflow.models.kernels.build import Fusable, byte_mask, call, load_kernel
+from decayflow.models.kernels.switch import Fusable
 
-SOURCE = Path(__file__).with_suffix(".cpp")
 NEGATIVE_SLOPE = 0.2
 # Finite, so that an event of padding alone gives no NaN.
 MASKED_SCORE = -1e9
@@ -31,8 +26,10 @@ class DenseGATv2(Fusable):
         """nodes (B, N, inputs) to their messages plus `residual`, (B, N, width)."""
         values = self.linear(nodes)
         if self.uses_kernel(values, self.direction):
-            residual = residual.to(values.dtype).expand_as(values).contiguous()
-            return _Kernel.apply(values.contiguous(), self.direction, present, residual)
+            from decayflow.models.gnn.attention_kernel import Attention
+
+            residual = residual.to(values.dtype).expand_as(values)
+            return Attention.apply(values, self.direction, present, residual)
         values = self._by_head(values)
         messages = self._weights(values, present) @ values
         return messages.transpose(1, 2).flatten(2) + residual
@@ -52,33 +49,3 @@ class DenseGATv2(Fusable):
         if present is not None:
             scores = scores.masked_fill(~present[:, None, None], MASKED_SCORE)
         return scores.softmax(-1)
-
-
-class _Kernel(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, values: Tensor, direction: Tensor, present: Tensor | None, residual: Tensor
-    ) -> Tensor:
-        (events, slots, _), (heads, channels) = values.shape, direction.shape
-        ctx.kernel = load_kernel(
-            SOURCE,
-            values.dtype,
-            SLOTS=slots,
-            HEADS=heads,
-            CHANNELS=channels,
-            NEGATIVE_SLOPE=NEGATIVE_SLOPE,
-            MASKED_SCORE=MASKED_SCORE,
-        )
-        weights, out = direction.new_empty(events, heads, slots, slots), torch.empty_like(values)
-        present = byte_mask(present, values.shape[:2])
-        call(ctx.kernel.forward, events, values, direction, present, residual, weights, out)
-        ctx.save_for_backward(values, direction, weights)
-        return out
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_out: Tensor) -> Any:
-        values, direction, _ = saved = ctx.saved_tensors
-        d_values, d_direction = torch.empty_like(values), torch.empty_like(direction)
-        call(ctx.kernel.backward, len(values), *saved, d_out.contiguous(), d_values, d_direction)
-        return d_values, d_direction, None, d_out

@@ -1,1 +1,1 @@
-"""Fused CPU kernels in C++, built on first use for this processor and each layer's shape."""
+"""Fused CPU kernels in numba. Only `switch` may be imported where numba could be missing."""

@@ -1,0 +1,39 @@
+"""Running a function on torch's own OpenMP threads.
+
+They spin between torch's operations, so a second pool would have to fight them for the cores.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+_Callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+# Looked up through torch's library, to find the runtime that it was linked with.
+_TORCH = ctypes.CDLL(torch._C.__file__)
+
+
+def thread_count() -> int:
+    return torch.get_num_threads() if hasattr(_TORCH, "GOMP_parallel") else 1
+
+
+def map_threads(function: Callable[[int], Any], parts: int) -> list[Any]:
+    """[function(0), ..., function(parts - 1)], in parallel wherever it releases the GIL."""
+    if parts == 1:
+        return [function(0)]
+    results: dict[int, Any] = {}
+    errors: list[BaseException] = []
+
+    def work(_: int | None) -> None:
+        try:
+            # OpenMP may grant fewer threads than it was asked for.
+            for part in range(_TORCH.omp_get_thread_num(), parts, _TORCH.omp_get_num_threads()):
+                results[part] = function(part)
+        except BaseException as error:  # ctypes would swallow it
+            errors.append(error)
+
+    _TORCH.GOMP_parallel(_Callback(work), None, parts, 0)
+    if errors:
+        raise errors[0]
+    return [results[part] for part in range(parts)]
