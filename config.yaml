@@ -98,9 +98,10 @@ studies:
           width: {smoke: 32, quick: 64, reference: 128, paper: 1024}
           epochs: {smoke: 5, quick: 40, reference: 40, paper: 100}
           batch_size: {smoke: 32, quick: 128, reference: 256, paper: 512}
-          learning_rate: {default: 3e-3, paper: 1e-4}
+          optimizer: {default: adamw, paper: adam}
+          learning_rate: {default: 1e-2, reference: 3e-3, paper: 1e-4}
           final_learning_rate: {default: 1e-4, paper: null}
-          weight_decay: {default: 1e-3, quick: 1e-2, paper: 1e-4}
+          weight_decay: {default: 0.3, reference: 0.1, paper: 1e-4}
           patience: {default: null, paper: 10}
         settings_for: {pt: {combinations: 16}}
         search: # the first trial has the settings above
@@ -110,7 +111,7 @@ studies:
             <<: &dense_space
               layers: {quick: [2, 3], default: [3, 4, 6], paper: [2, 4, 6, 8]}
               width: {quick: [32, 64, 128], default: [128, 256], paper: [128, 256, 512, 1024]}
-              learning_rate: {default: [1e-3, 3e-3, 1e-2], paper: [3e-5, 1e-4, 3e-4, 1e-3]}
+              learning_rate: {default: [3e-3, 1e-2], paper: [3e-5, 1e-4, 3e-4, 1e-3]}
             features:
               default: [&features [E, pt, eta, phi, m, pair_cos]]
               paper: [*features, [E, pt, eta, phi, m], [E, px, py, pz, pt, eta, m, pair_cos, pair_dr]]

@@ -51,6 +51,21 @@ def test_the_lbn_rankings_follow_the_scores(tmp_path):
     assert verdict_on(claims, "LBN low beats DNN low in generator") == UNRESOLVED
 
 
+def test_the_correlation_claims_follow_the_weights(tmp_path, monkeypatch):
+    study = study_of(tmp_path, "lbn", {("lbn", "low", 0): (1, 1)})
+    [lbn] = study.select()
+    lbn.ordering = "gen"
+    weights = np.random.default_rng(0).random((8, 40)) ** 3
+    weights[1], weights[3] = weights[0] + 0.1 * weights[1], weights[2] + 0.1 * weights[3]
+    np.savez(lbn.folders[0] / "inspection.npz", particle_weights=weights, frame_weights=weights)
+    slots = ["q1", "q2", "b1", "b2", "b_lep", "lep", "nu", "b_had"]
+    monkeypatch.setattr(study, "metadata", lambda view: {"slots": slots})
+    claims = lbn_paper.claims(study)
+    assert verdict_on(claims, "particles combine q1 with q2") == CONFIRMED
+    assert verdict_on(claims, "particles rarely combine b1 with b2") == CONTRADICTED
+    assert verdict_on(claims, "particles combine lep with nu") == UNRESOLVED
+
+
 def test_alpha_is_chosen_on_validation_events_even_if_the_test_events_disagree(tmp_path):
     shifts = {0: (1, 1), 6: (1.4, 0.6), 44: (1.2, 1.6)}
     study = study_of(tmp_path, "decay_2hdm", {("gnn", "low", a): x for a, x in shifts.items()})

@@ -1,38 +1,10 @@
 """Metrics → tables and fits; those and the figures → report.html."""
 
-from decayflow.sources import PACKAGE
+
+include: "../functions/report.smk"
 
 
 report: "../report/workflow.rst"
-
-
-TABLES = {
-    "performance": ["auc", "comparisons", "settings", "cutflow"],
-    "papers": ["claims", "paper_table_1"],
-    "sensitivity": ["significance"],
-}
-
-
-def report_inputs(wildcards):
-    files = list(rules.figures.input)
-    for study in CONFIG.run:
-        files.append(f"{RESULTS}/{study}/datasets/pt.parquet")
-        for family, names in TABLES.items():
-            if family != "papers" or CONFIG.studies[study].reproduces:
-                files.append(captions(study, family))
-                stem = f"{RESULTS}/{study}/tables"
-                files += [f"{stem}/{name}.{kind}" for name in names for kind in ("csv", "tex")]
-    return files
-
-
-def fit_settings(wildcards):
-    study = CONFIG.studies[wildcards.study]
-    return settings(
-        study=study_settings(wildcards.study),
-        luminosity_fb=study.luminosity_fb,
-        uncertainty=study.background_uncertainty,
-        code=code_digest("jobs.fit_scores"),
-    )
 
 
 rule report:

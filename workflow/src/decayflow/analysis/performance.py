@@ -53,7 +53,15 @@ def _auc(study: StudyResults) -> Table:
         "Means over seeds. The AUC's uncertainty combines that of the test events with the seeds' "
         "standard deviation over the root of their number. Settings and α are chosen on validation "
         "events. The rejection is 1 / background efficiency, at 50 % signal efficiency.",
-        ["Model", "AUC", "Test events ±", "Seed spread", "Seeds", "Rejection", "Training events"],
+        [
+            "Model",
+            "AUC",
+            "Error from test events",
+            "Seed spread",
+            "Seeds",
+            "Rejection",
+            "Training events",
+        ],
         rows,
     )
 

@@ -95,8 +95,8 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
             9,
             _distributions(particles),
             "Two combined particles in their rest frames",
-            "On validation events, the first separates best in mass, and the second best of the "
-            f"others in pT and η. {named} {units} {HISTOGRAM_NOTE}",
+            "Chosen on validation events: on the left, the one whose mass separates best; on the "
+            f"right, the best other one in pT and η. {named} {units} {HISTOGRAM_NOTE}",
         ),
         "lbn_differences": (
             10,

@@ -73,7 +73,7 @@ def report_html(scale: str, sections: list[Section]) -> str:
 
 def summary_text(sections: list[Section]) -> str:
     tables = {section.name: section.table("auc") for section in sections}
-    width = max(len(row[0]) for rows in tables.values() for row in rows)
+    width = max(len(text) for name, rows in tables.items() for text, *_ in [[name], *rows])
     lines = []
     for name, rows in tables.items():
         if rows:
