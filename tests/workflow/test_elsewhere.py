@@ -43,18 +43,18 @@ def with_plugin(project, cluster, tmp_path):
 @pytest.mark.skipif(
     os.geteuid() or not shutil.which("slurmctld"), reason="needs root and slurm-wlm"
 )
-def test_slurm_gives_the_results_of_a_local_run(tmp_path, gridpacks, smoke):
+def test_slurm_gives_the_results_of_a_local_run(tmp_path, gridpacks, undisturbed):
     project = Project(tmp_path / "project", gridpacks, store=tmp_path / "store")
     with_plugin(project, "slurm", tmp_path)
     output = project.run(
         *("--profile", "profiles/slurm", "--slurm-status-command", "squeue"),
         *("--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "3"),
         program=(ROOT / "tests/cluster/slurm", sys.executable, "-m", "snakemake"),
-        overlay={"request_gpus": False},
+        overlay=SMALL | {"request_gpus": False},
     )
-    assert output.count("has been submitted with SLURM jobid") > 30
+    assert output.count("has been submitted with SLURM jobid") > 6
     assert "Group job" in output
-    assert project.outcome() == smoke.outcome()
+    assert project.outcome() == undisturbed.outcome()
 
 
 @pytest.mark.slow

@@ -28,6 +28,8 @@ for family, names in FAMILIES.items():
             f"{LOGS}/{{study}}/figures/{family}.log",
         message:
             f"Drawing {', '.join(names)} of {{wildcards.study}}"
+        group:
+            "report"
         threads: 1
         resources:
             mem_mb=growing(1500),
@@ -48,6 +50,8 @@ rule draw_scan:
         f"{LOGS}/{{study}}/figures/scan.log",
     message:
         "Drawing the scan of {wildcards.study}"
+    group:
+        "report"
     threads: 1
     resources:
         mem_mb=growing(1500),

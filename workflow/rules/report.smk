@@ -28,6 +28,8 @@ for family in ("performance", "papers"):
             f"{LOGS}/{{study}}/tables/{family}.log",
         message:
             f"Tabulating {', '.join(TABLES[family])} of {{wildcards.study}}"
+        group:
+            "report"
         threads: 1
         resources:
             mem_mb=growing(1500),
@@ -50,6 +52,8 @@ rule fit_scores:
         f"{LOGS}/{{study}}/tables/sensitivity.log",
     message:
         "Fitting the scores of {wildcards.study}"
+    group:
+        "report"
     threads: 1
     resources:
         mem_mb=growing(1000),
@@ -70,6 +74,8 @@ rule write_report:
         f"{LOGS}/report.log",
     message:
         "Writing the report"
+    group:
+        "report"
     threads: 1
     resources:
         mem_mb=growing(500),

@@ -96,6 +96,11 @@ class Config(Strict):
         for process_name, process in processes.items():
             if study.selection.match.required != "none" and not process.tree:
                 raise ValueError(f"processes.{process_name}.tree: {name} needs it, to match jets")
+        for key, experiment in study.models.items():
+            if any(experiment.alpha) and not any(process.tree for process in processes.values()):
+                raise ValueError(
+                    f"studies.{name}.models.{key}.alpha: above 0 needs processes with a tree"
+                )
         if "gen" in self.views(name) and (
             study.selection.match.required != "partons"
             or len(set().union(*(DecayTrees(p.tree).role_swaps for p in processes.values()))) > 1
