@@ -18,6 +18,8 @@ store: null
 # their conda prefix or a script that sets them up.
 generators: null
 
+request_gpus: true # whether trainings ask a cluster for a GPU; locally one is used if there is one
+
 energy_gev: 13000
 detector:
   card: cards/delphes/cms.tcl
@@ -89,7 +91,7 @@ studies:
     seeds: &seeds {default: 1, reference: 3, paper: 5}
     luminosity_fb: 300 # for the expected significance
     # An entry is named after its model, or says `model:`. It is searched and trained once for each
-    # of its inputs and orderings. Settings left out are the paper's. See docs/experiments.md.
+    # of its inputs and orderings. A network's other settings are its paper's. See docs/experiments.md.
     models:
       lbn: &lbn
         ordering: [gen, pt]
@@ -129,7 +131,6 @@ studies:
         inputs: {default: *three_inputs, smoke: combined}
         ordering: [gen, pt]
         settings:
-          objective: logistic
           trees: {smoke: 20, quick: 300, reference: 1400, paper: 3000}
           depth: {default: 6, smoke: 3, quick: 4}
           learning_rate: 0.05
@@ -226,6 +227,7 @@ studies:
             weight_decay: {default: [1e-2, 0.1], quick: [0.3], paper: [5e-5, 1e-2]}
       bdt: &authors_bdt # the authors' settings
         inputs: &two_inputs [low, combined]
+        settings: &authors_trees {objective: squared_error, learning_rate: 1, trees: 100, depth: 5}
       mlp: &authors_mlp
         inputs: *two_inputs
         settings: &mlp
@@ -262,5 +264,5 @@ studies:
     reproduces: decay_zprime
     models:
       <<: *decay_models
-      bdt: {<<: *authors_bdt, settings: {depth: 4}}
+      bdt: {<<: *authors_bdt, settings: {<<: *authors_trees, depth: 4}}
       mlp: {<<: *authors_mlp, settings: {<<: *mlp, layers: 4}}

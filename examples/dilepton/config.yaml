@@ -34,7 +34,6 @@ studies:
     models:
       bdt:
         inputs: combined
-        settings: {objective: logistic, learning_rate: 0.1}
       gnn:
         alpha: 3
         settings: {width: 32, epochs: 15, batch_size: 64, optimizer: adamw, learning_rate: 3e-3}

@@ -91,6 +91,14 @@ def test_negative_weights_cancel_events(run, model):
     assert test.score[noise < -0.3].mean() == pytest.approx(1 / 3, abs=0.1)
 
 
+def test_negative_weights_do_not_make_squared_error_trees_explode(run):
+    content = toy.columns(3000)
+    content["weight"] = np.where(np.arange(3000) % 10 == 0, -1.0, 1.0)
+    settings = {"objective": "squared_error", "learning_rate": 1.0, "trees": 100, "depth": 5}
+    curves = pd.read_csv(run(toy.job("bdt", settings), content) / "curves.csv")
+    assert curves.validation_loss.abs().max() < 100
+
+
 def test_the_edge_task_is_learnt_from_decay_labels_only(run):
     decay = run(toy.job("gnn", {"epochs": 8}, alpha=5.0), name="decay")
     random = run(toy.job("gnn", alpha=5.0, edge_labels="random"), name="random")

@@ -1,5 +1,7 @@
 """Inputs: the dataset, and the summary of a winner if this training waits for one."""
 
+import sys
+
 from decayflow.files import read_json
 from decayflow.jobs import Job
 from decayflow.training.choice import completed
@@ -15,4 +17,7 @@ def main(job: Job) -> None:
     training = job.params["training"]
     if winner:
         training = completed(training, read_json(winner[0]))
+    if training["model"] == "bdt":
+        # XGBoost imports scikit-learn wherever it is installed, which takes longer than small fits.
+        sys.modules["sklearn"] = None  # type: ignore[assignment]
     train(training, dataset, folder, job.threads)

@@ -37,7 +37,10 @@ class Objective:
     def derivatives(self, score: NDArray[Any]) -> dict[str, Any]:
         curvature = np.maximum(score * (1 - score), 1e-16) if self.logistic else 1.0
         # The signed gradient keeps the optimum; a positive curvature keeps each step downhill.
-        return {"grad": self.weight * (score - self.label), "hess": np.abs(self.weight) * curvature}
+        # A negative weight pushes the score away from its label, and must not push ever harder.
+        error = score - self.label
+        error = np.where(self.weight < 0, error.clip(-1, 1), error)
+        return {"grad": self.weight * error, "hess": np.abs(self.weight) * curvature}
 
 
 def fit_trees(task: Task) -> Outcome:

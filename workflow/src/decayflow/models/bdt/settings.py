@@ -6,12 +6,12 @@ from decayflow.models.base_settings import Settings
 
 @dataclass(frozen=True)
 class BDTSettings(Settings):
-    """The decay-aware authors' baseline, for 2HDM."""
+    """Sound defaults, and not the decay-aware authors', whose weak baseline is in config.yaml."""
 
-    trees: int = 100
+    trees: int = 300
     depth: int = 5
-    learning_rate: float = 1.0
-    objective: Literal["logistic", "squared_error"] = "squared_error"
+    learning_rate: float = 0.1
+    objective: Literal["logistic", "squared_error"] = "logistic"
     subsample: float = 1.0
     min_child_weight: float = 1.0
     patience: int | None = None
