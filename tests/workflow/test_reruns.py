@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+import pandas as pd
 import pytest
 from projects import Project
 
@@ -99,6 +100,17 @@ def test_more_events_need_only_the_new_chunks(smoke):
     output = smoke.run("-n", overlay={"studies": {"decay_zprime": {"events": 500}}})
     simulated = [line.rpartition(" ")[2] for line in output.splitlines() if ": Simulating" in line]
     assert simulated == ["0001", "0001"]
+
+
+def test_changing_the_size_gives_that_size_however_many_rounds_it_takes(smoke, tmp_path):
+    project = Project(tmp_path / "project", store=smoke.store)
+    # A guess that is far too high leaves the further chunks to later rounds.
+    study = {"expected_efficiency": {"tth": 1, "ttbb": 1}}
+    for events in (30, 110, 70):
+        overlay = {"run": ["lbn"], "studies": {"lbn": study | {"events": events}}}
+        project.run("results/smoke/lbn/cutflow.csv", overlay=overlay)
+        assert len(pd.read_parquet(project.results / "lbn/selected/ttbb.parquet")) == events
+    assert project.planned("select", overlay=overlay) == {}
 
 
 def test_forcing_or_deleting_everything_spares_the_store(smoke):

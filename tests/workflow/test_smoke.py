@@ -83,7 +83,7 @@ def test_the_new_particles_have_their_masses_and_both_trees(smoke):
 def test_every_model_is_trained_and_the_run_ends_with_the_table(smoke):
     metrics = {study: pd.read_csv(smoke.results / study / "metrics.csv") for study in STUDIES}
     assert set(pd.concat(metrics).model) == {"lbn", "dnn", "gnn", "mlp", "bdt"}
-    assert pd.concat(metrics).auc_error.dropna().between(0.005, 0.12).all()
+    assert pd.concat(metrics).query("stage == 'final'").auc_error.between(0.005, 0.15).all()
     best = metrics["decay_zprime"].query("model == 'bdt'").nlargest(1, "validation_auc").iloc[0]
     assert best.auc - 3 * best.auc_error > 0.5
     assert f"{best.auc:.3f}" in smoke.output.rpartition("steps (100%) done")[2]

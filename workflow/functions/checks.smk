@@ -18,6 +18,5 @@ VALIDATED = {
 }
 
 
-def validation_chunks(chain_name):
-    wanted = getattr(CONFIG.validation, f"{chain_name}_events")
-    return lambda w: enough_chunks(VALIDATED[w.process], w.process, wanted, chain_name)
+def validation_chunks(use):
+    return lambda w: enough_chunks(VALIDATED[w.process], w.process, use)

@@ -1,5 +1,7 @@
 """The names, inputs and settings that rules/select.smk declares its rules with."""
 
+import itertools
+
 from decayflow.files import read_json
 from decayflow.generation.layout import next_guess
 
@@ -14,21 +16,41 @@ def selection_settings(study, process):
     }
 
 
-def enough_chunks(study, process, wanted, chain="tuned"):
-    """Adds rounds of chunks until they hold `wanted` selected events."""
+def wanted_events(study, use):
+    """A sample is used by its study, or as one of the three chains of `validate`."""
+    if use == "study":
+        return CONFIG.studies[study].events
+    return getattr(CONFIG.validation, f"{use}_events")
+
+
+def counted(study, process, use, attempt):
+    """Rounds are named by number: Snakemake would not notice that a new name is missing."""
+    done = checkpoints.count_events.get(study=study, process=process, use=use, round=attempt)
+    return done.output[0]
+
+
+def first_chunks(study, process, use, count):
+    return ancient(LAYOUT.chunks(study, process, "tuned" if use == "study" else use, count))
+
+
+def round_inputs(wildcards):
+    """The chunks of this round, and the count of the last round that led to them."""
+    sample = wildcards.study, wildcards.process, wildcards.use
+    wanted = wanted_events(wildcards.study, wildcards.use)
+    if wildcards.round == "0":
+        return first_chunks(*sample, LAYOUT.first_guess(wildcards.study, wildcards.process, wanted))
+    last = counted(*sample, int(wildcards.round) - 1)
+    return [last, *first_chunks(*sample, next_guess(wanted=wanted, **read_json(last)))]
+
+
+def enough_chunks(study, process, use="study"):
+    """Adds rounds of chunks until they hold the selected events that are wanted."""
     if CONFIG.processes[process].files:
         return ancient(LAYOUT.imported(study, process))
-    count = LAYOUT.first_guess(study, process, wanted)
-    while True:
-        counted = checkpoints.count_events.get(study=study, process=process, chain=chain, chunks=count)
-        found = read_json(counted.output[0])
-        if found["selected"] >= wanted:
-            return ancient(LAYOUT.chunks(study, process, chain, count))
-        count = next_guess(count, wanted=wanted, **found)
-
-
-def study_chunks(wildcards):
-    return enough_chunks(wildcards.study, wildcards.process, CONFIG.studies[wildcards.study].events)
+    for attempt in itertools.count():
+        found = read_json(counted(study, process, use, attempt))
+        if found["selected"] >= wanted_events(study, use):
+            return first_chunks(study, process, use, found["chunks"])
 
 
 def selected_files(wildcards):

@@ -38,7 +38,7 @@ with stopping_on_bad_input():
 RESULTS = f"results/{CONFIG.scale}"
 LOGS = f"{RESULTS}/logs"
 # Not a parameter, so that a moved .venv reruns nothing.
-os.environ["DECAYFLOW_PYTHON"] = sys.executable
+os.environ.update(DECAYFLOW_PYTHON=sys.executable)
 
 
 wildcard_constraints:

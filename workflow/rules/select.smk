@@ -5,17 +5,17 @@ include: "../functions/select.smk"
 
 
 wildcard_constraints:
-    chain="tuned|stock|audit",
-    chunks=r"\d+",
+    use="study|tuned|stock|audit",
+    round=r"\d+",
 
 
 checkpoint count_events:
     input:
-        lambda w: ancient(LAYOUT.chunks(w.study, w.process, w.chain, int(w.chunks))),
+        round_inputs,
     output:
-        f"{RESULTS}/{{study}}/counts/{{process}}.{{chain}}.{{chunks}}.json",
+        f"{RESULTS}/{{study}}/counts/{{process}}.{{use}}.{{round}}.json",
     log:
-        f"{LOGS}/{{study}}/counts/{{process}}.{{chain}}.{{chunks}}.log",
+        f"{LOGS}/{{study}}/counts/{{process}}.{{use}}.{{round}}.log",
     threads: 1
     priority: 3
     resources:
@@ -24,6 +24,7 @@ checkpoint count_events:
     params:
         job=lambda w: settings(
             **selection_settings(w.study, w.process),
+            wanted=wanted_events(w.study, w.use),
             give_up_after=LAYOUT.give_up_after(w.study, w.process),
             code=code_digest("jobs.count_events"),
         ),
@@ -35,7 +36,7 @@ checkpoint count_events:
 
 rule select_events:
     input:
-        study_chunks,
+        lambda w: enough_chunks(w.study, w.process),
     output:
         f"{RESULTS}/{{study}}/selected/{{process}}.parquet",
     log:
@@ -83,9 +84,7 @@ rule write_cutflow:
 rule generate:
     input:
         [
-            lambda _, study=study, process=process: enough_chunks(
-                study, process, CONFIG.studies[study].events
-            )
+            lambda _, study=study, process=process: enough_chunks(study, process)
             for study, process in STUDY_PROCESSES
         ],
 

@@ -87,9 +87,9 @@ class Layout:
         return max(10_000, 10 / efficiency)
 
 
-def next_guess(count: int, generated: int, selected: int, wanted: int) -> int:
-    """How many chunks it takes, now that `count` of them gave too few events."""
+def next_guess(chunks: int, generated: int, selected: int, wanted: int) -> int:
+    """How many chunks it takes, now that `chunks` of them gave too few events."""
     if selected < min(PILOT_SELECTED, wanted / PILOT_GROWTH):
-        return max(count + 1, chunks_for(PILOT_GROWTH * generated))
+        return max(chunks + 1, chunks_for(PILOT_GROWTH * generated))
     # An estimate on the low side costs another round; one on the high side costs whole chunks.
-    return max(count + 1, chunks_for(generated * wanted / (selected + math.sqrt(selected))))
+    return max(chunks + 1, chunks_for(generated * wanted / (selected + math.sqrt(selected))))

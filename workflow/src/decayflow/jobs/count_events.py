@@ -5,7 +5,9 @@ from decayflow.jobs import Job
 
 
 def main(job: Job) -> None:
-    flow = select_from_chunks(job.input, job.params).flow
+    chunks = [path for path in job.input if path.suffix == ".parquet"]
+    flow = select_from_chunks(chunks, job.params).flow
     if flow.generated.events >= job.params["give_up_after"]:
         refuse_empty(flow, job.params["name"])
-    write_json(job.output[0], {"generated": flow.generated.events, "selected": flow.last.events})
+    counts = {"generated": flow.generated.events, "selected": flow.last.events}
+    write_json(job.output[0], {"chunks": len(chunks), **counts})

@@ -24,7 +24,7 @@ SETTINGS: dict[str, type] = {
 _PACKAGE = Path(__file__).parents[1]
 _EVERY_MODEL = (
     "models/base_settings.py models/inputs.py training/auc.py training/data.py "
-    "training/outcome.py training/run.py"
+    "training/outcome.py training/run.py events/identity.py"
 )
 _EVERY_NETWORK = (
     "models/network.py training/acceleration.py training/fit_network.py training/loop.py "

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from decayflow.errors import InputError
+from decayflow.events.identity import scramble
 from decayflow.models.inputs import Layout, require_finite
 
 EDGE_LABELS = ("decay", "random", "class")
@@ -38,17 +39,14 @@ class Events:
         return self.weight * (len(self) / 2 / totals)[self.label]
 
 
-def scramble(values: NDArray[Any], salt: int) -> NDArray[Any]:
-    """uint64 numbers that look random, and depend on each value and `salt` alone (SplitMix64)."""
-    mixed = values.astype(np.uint64) + np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+def salted(values: NDArray[Any], salt: int) -> NDArray[Any]:
+    """uint64 numbers that look random, and depend on each value and `salt` alone."""
+    return scramble(values.astype(np.uint64) + np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64))
 
 
 def draw(events: Events, groups: NDArray[Any], counts: dict[Any, int]) -> NDArray[Any]:
     """Rows of up to `counts[g]` events of each group. A larger draw holds every smaller one."""
-    order = np.argsort(scramble(events.event_id, salt=0x5AB5E7), kind="stable")
+    order = np.argsort(salted(events.event_id, salt=0x5AB5E7), kind="stable")
     drawn = [order[groups[order] == group][:count] for group, count in counts.items()]
     return np.sort(np.concatenate(drawn))
 
@@ -156,9 +154,9 @@ def _edge_labels(events: Events, job: dict[str, Any], layout: Layout) -> NDArray
     if job["edge_labels"] == "class":
         labels[:] = events.label[:, None, None]
     else:
-        per_event = scramble(events.event_id, job["seed"])
+        per_event = salted(events.event_id, job["seed"])
         for edge, (first, second) in enumerate(np.ndindex(labels.shape[1:])):
-            labels[:, first, second] = scramble(per_event, edge) % np.uint64(layout.edge_classes)
+            labels[:, first, second] = salted(per_event, edge) % np.uint64(layout.edge_classes)
     # The controls mask padding only: the mask of unmatched objects would be decay knowledge.
     present = events.kind > 0
     labels[~(present[:, :, None] & present[:, None])] = -1
