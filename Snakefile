@@ -1,7 +1,4 @@
 # The workflow lives in workflow/; this file lets `snakemake` find it from here.
-configfile: "config.yaml"
-
-
 include: "workflow/Snakefile"
 
 

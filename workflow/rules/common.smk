@@ -23,12 +23,10 @@ def stopping_on_bad_input():
 
 
 def merged_config():
-    """Snakemake's own merge would mix a new value with the values per scale that it replaces."""
+    """Snakemake's own reader names no line in its errors, and its merge mixes values per scale."""
     if workflow.modifier.skip_configfile:  # As a module, it has what its parent gives it.
         return config
-    given = list(workflow.overwrite_configfiles)
-    own = [file for file in workflow.configfiles if file not in given]
-    layers = [read_yaml(Path(file)) for file in own + given]
+    layers = [read_yaml(Path(file)) for file in ["config.yaml", *workflow.overwrite_configfiles]]
     return reduce(lay_over, [*layers, dict(workflow.config_settings.config)])
 
 

@@ -8,9 +8,6 @@ from decayflow.errors import InputError
 PROJECT_SNAKEFILE = """from decayflow.project import snakefile
 
 
-configfile: "config.yaml"
-
-
 include: snakefile()
 
 
