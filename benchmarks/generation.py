@@ -73,7 +73,7 @@ def core_seconds(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def run_chain(process: str, stock: bool, core: int = 0, index: int | None = None) -> Run:
     """On one core, with the peak of the summed memory of the job's processes."""
-    os.sched_setaffinity(0, {core})
+    os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[core]})
     study, trees = CONFIG.studies[STUDY_OF[process]], DecayTrees(CONFIG.processes[process].tree)
     sample = STORE.sample(process, study.acceptance, "stock" if stock else "tuned")
     packed = stored_gridpack(process) if sample["madgraph"] else None
