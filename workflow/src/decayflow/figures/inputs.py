@@ -21,7 +21,7 @@ LBN_PAPER = {
 def draw(study: StudyResults) -> dict[str, Drawn]:
     view = "gen" if "gen" in study.views else "pt"
     metadata = study.metadata(view)
-    events = study.events(view, "validation", "p4", "kind", *metadata["variables"])
+    events = study.events(view, "train", "p4", "kind", *metadata["variables"])
     quantities = {name: events[name] for name in metadata["variables"]}
     pt = np.where(events["kind"] > 0, np.hypot(events["p4"][..., 1], events["p4"][..., 2]), np.nan)
     quantities |= {PT.format(slot): pt[:, index] for index, slot in enumerate(metadata["slots"])}
@@ -41,7 +41,7 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
         if as_in_paper
         else "The variables and transverse momenta that separate best"
     )
-    caption = f"{which}, on validation events. {HISTOGRAM_NOTE}"
+    caption = f"{which}, on training events. {HISTOGRAM_NOTE}"
     title = numbered(as_in_paper, 4, "Input distributions")
     return {"input_distributions": Drawn(figure, title, caption)}
 
