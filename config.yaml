@@ -83,7 +83,7 @@ studies:
       leptons: {pt: 20, eta: 2.1, min: 1}
       jets: {pt: 25, eta: 2.4, min: 6}
       match: 0.3
-    expected_efficiency: {tth: 0.053, ttbb: 0.032} # a first guess that spares a pilot run
+    expected_efficiency: {tth: 0.051, ttbb: 0.032} # a first guess that spares a pilot run
     objects: [matched_jet, matched_jet, matched_jet, matched_jet, matched_jet, matched_jet,
               lepton, neutrino]
     variable_sets: [lbn]
@@ -177,7 +177,7 @@ studies:
     acceptance:
       leptons: {pt: 20, eta: 2.5, min: 1}
       jets: {pt: 20, eta: 2.5, min: 4}
-    expected_efficiency: {two_hdm: 0.156, ttbar: 0.147}
+    expected_efficiency: {two_hdm: 0.145, ttbar: 0.143}
     objects: [lepton, met, bjet, bjet, light_jet, light_jet]
     variables: # write neutrino for met to use the solved p_z
       m_bb: mass(bjet1 + bjet2)
@@ -260,7 +260,7 @@ studies:
     <<: *decay
     title: Z′ against top pairs
     signal: zprime
-    expected_efficiency: {zprime: 0.182, ttbar: 0.147}
+    expected_efficiency: {zprime: 0.175, ttbar: 0.143}
     reproduces: decay_zprime
     models:
       <<: *decay_models

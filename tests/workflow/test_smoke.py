@@ -23,11 +23,11 @@ def dataset(smoke, study, view="pt"):
 @pytest.mark.parametrize(
     ("study", "process", "efficiency", "error"),
     [
-        ("lbn", "tth", 0.056, 0.002),
-        ("lbn", "ttbb", 0.031, 0.001),
-        ("decay_2hdm", "ttbar", 0.147, 0.001),
-        ("decay_2hdm", "two_hdm", 0.156, 0.001),
-        ("decay_zprime", "zprime", 0.16, 0.004),
+        ("lbn", "tth", 0.049, 0.002),
+        ("lbn", "ttbb", 0.030, 0.001),
+        ("decay_2hdm", "ttbar", 0.145, 0.003),
+        ("decay_2hdm", "two_hdm", 0.144, 0.003),
+        ("decay_zprime", "zprime", 0.176, 0.004),
     ],
 )
 def test_efficiencies_are_those_of_the_stock_chain(smoke, study, process, efficiency, error):

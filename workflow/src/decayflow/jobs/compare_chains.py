@@ -17,7 +17,7 @@ def main(job: Job) -> None:
     chunks["tuned"] = [path for path in made if path not in chunks["stock"] + chunks["audit"]]
     samples = {chain: select_from_chunks(paths, job.params) for chain, paths in chunks.items()}
     tuned, stock = (inputs_of(samples[chain].events, recipe, trees) for chain in ("tuned", "stock"))
-    planted = inputs_of(with_planted_bias(samples["tuned"].events, recipe), recipe, trees)
+    planted = inputs_of(with_planted_bias(samples["tuned"].events), recipe, trees)
     result: dict[str, Any] = {
         "tuned": compare(tuned, stock),
         "planted": compare(planted, stock),

@@ -22,8 +22,8 @@ from decayflow.validation.two_samples import (
     upper_bound,
 )
 
-# The planted bias is a filter that cuts this far above the selection's jet threshold.
-PLANTED_THRESHOLD = 1.1
+# The planted bias is a filter that cuts too hard: it loses this share, those with the softest jet.
+PLANTED_LOSS = 0.2
 SIGMAS = 3
 SMALLEST_P_VALUE = 0.003
 LARGEST_LOSS, LARGEST_LOSS_BOUND = 0.005, 0.01
@@ -37,15 +37,16 @@ def inputs_of(events: ak.Array, recipe: Recipe, trees: DecayTrees | None) -> Inp
         if "jet" in slot:
             columns[f"{slot} mass"] = mass(p4)
     columns |= {"jets": ak.num(events.jets), "b-tags": ak.sum(events.jets.btag, axis=1)}
+    columns["softest jet pt"] = ak.fill_none(ak.min(events.jets.pt, axis=1), 0)
     columns |= view.variables
     columns.pop("met eta", None)
     values = np.column_stack([np.asarray(column, float) for column in columns.values()])
     return Inputs(list(columns), values, ak.to_numpy(events.weight))
 
 
-def with_planted_bias(events: ak.Array, recipe: Recipe) -> ak.Array:
-    cuts = recipe.selection.jets
-    return events[ak.all(events.jets.pt > PLANTED_THRESHOLD * cuts.pt, axis=1)]
+def with_planted_bias(events: ak.Array) -> ak.Array:
+    softest = ak.to_numpy(ak.fill_none(ak.min(events.jets.pt, axis=1), 0))
+    return events[softest > np.quantile(softest, PLANTED_LOSS)]
 
 
 def compare(first: Inputs, second: Inputs) -> dict[str, Any]:
