@@ -83,6 +83,12 @@ def test_drawn_events_are_distributed_like_the_gridpacks_own(unpacked, tools):
     )
 
 
+def test_the_gridpacks_own_script_still_follows_its_seed(unpacked, tools):
+    gridpack.draw_events(50, 1, tools, unpacked)
+    first, second = (gridpack.run_as_shipped(300, seed, tools, unpacked)[1] for seed in (11, 22))
+    assert not {event.splitlines()[2] for event in first} & {e.splitlines()[2] for e in second}
+
+
 def test_forced_decays_give_both_charges_and_their_branching_ratio(
     make, unpacked, tools, raw_config
 ):

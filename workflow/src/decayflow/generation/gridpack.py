@@ -139,5 +139,7 @@ def _run_channel(
     environment = tools.environment_for_gridpacks
     with (folder / "steering").open() as stdin:
         tools.run([folder.parent / "madevent"], folder, stdin=stdin, echo=False, env=environment)
+    # Left here, it would override the seed of the gridpack's own script.
+    (folder / "randinit").unlink()
     events = lhe.EVENT.findall((folder / "events.lhe").read_text())
     return Round(events, np.array([float(text.split(maxsplit=4)[3]) for text in events]))
