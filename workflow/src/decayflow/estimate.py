@@ -10,8 +10,8 @@ from decayflow.generation.samples import chunk_size, chunks_for
 from decayflow.tables import read_metadata
 from decayflow.training.plan import estimated_core_seconds, trainings
 
-# Measured on the default studies; see docs/generation.md. The store's own chunks take precedence.
-SECONDS_PER_GENERATED, BYTES_PER_GENERATED = 0.009, 300
+# Means over the default studies, on a Zen 3 core. The store's own chunks take precedence.
+SECONDS_PER_GENERATED, BYTES_PER_GENERATED = 0.01, 280
 BYTES_PER_SELECTED_AND_VIEW, BYTES_PER_SCORE = 450, 20
 TYPICAL_EFFICIENCY = 0.05
 
