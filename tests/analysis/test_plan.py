@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 def study_with(models, **keys):
     raw = {
         "run": "own",
-        "processes": {"s": {"files": "s.root"}, "b": {"files": "b.root"}},
+        "processes": {"s": {"files": "s.root", "tree": "b1 b2"}, "b": {"files": "b.root"}},
         "studies": {
             "own": {"signal": "s", "backgrounds": "b", "objects": ["jet"], "models": models, **keys}
         },
@@ -62,13 +62,13 @@ def test_numbers_as_people_type_them_and_an_empty_entry():
 
 def test_a_search_starts_as_written_never_repeats_and_extends_a_smaller_one():
     def tried(trials):
-        search = {"trials": trials, "space": {"depth": [3, 5, 7], "trees": [10, 100]}}
+        search = {"trials": trials, "space": {"depth": [3, 5, 7], "trees": [10, 300]}}
         jobs = trainings(study_with({"bdt": {"search": search}}))
         assert all(job["report_test"] == (job["stage"] != "search") for job in jobs)
         found = [job["settings"] for job in jobs if job["stage"] == "search"]
-        return [(each.get("depth", 5), each.get("trees", 100)) for each in found]
+        return [(each.get("depth", 5), each.get("trees", 300)) for each in found]
 
-    assert tried(None)[0] == (5, 100)
+    assert tried(None)[0] == (5, 300)
     assert len(tried(None)) == len(set(tried(None))) == 6
     assert tried(3) == tried(99)[:3]
     assert tried(1) == []

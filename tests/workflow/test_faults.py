@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.slow
 def through_run_script(project):
     """`./run` as it is, with the tests' own Python in place of a new .venv."""
     (project.folder / "envs/setup").write_text("#!/bin/sh\n")
+    (project.folder / ".venv").symlink_to(sys.prefix)
     return {"program": ("./run",), "overlay": SMALL}
 
 
