@@ -10,7 +10,7 @@ from decayflow.generation import gridpack
 from decayflow.generation.toolchain import Toolchain, failure, scratch
 
 # MadGraph only warns of a setting that it does not know, and then goes on without it.
-REJECTED_SETTING = re.compile(r"(?i)invalid set command|not recognized|invalid input|InvalidCmd")
+REJECTED_SETTING = re.compile(r"(?i)(invalid set command|not recognized|invalid input).*")
 
 
 def build_gridpack(
@@ -23,8 +23,7 @@ def build_gridpack(
         output = tools.run(["python", tools.program("mg5_aMC"), "card.mg5"], folder, "MadGraph")
         made = folder / "process/run_01_gridpack.tar.gz"
         if rejected := REJECTED_SETTING.search(output):
-            line_start = output.rfind("\n", 0, rejected.start()) + 1
-            raise failure("MadGraph rejected the card", output[line_start:].split("\n\n")[0][:400])
+            raise failure("MadGraph rejected a setting", rejected[0])
         if not made.exists():
             raise failure("MadGraph made no gridpack", output)
         gridpack.unpack(made, tools, folder)
