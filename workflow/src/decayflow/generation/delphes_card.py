@@ -1,5 +1,6 @@
 """Reads Delphes cards, and strips them of the modules and branches that no stored object needs."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,8 @@ from decayflow.errors import InputError
 STORED_BRANCHES = ("Jet", "Electron", "Muon", "Photon", "MissingET")
 # These change their input in place, so nothing refers to them; the stored jets need the first two.
 IN_PLACE = re.compile(r"JetFlavorAssociation|BTagging|TrackCountingBTagging")
+MAKE_FAKE_LEPTONS = ("JetFakeParticle", "IdentificationMap")
+NO_ETA_LIMIT = 100.0
 
 
 def read_card(path: Path, search: Sequence[Path] = ()) -> str:
@@ -89,19 +92,56 @@ def with_run_settings(card: str, seed: int, pileup: float, pileup_file: Path | N
     return "\n".join(lines) + "\n"
 
 
+def _number(settings: str, name: str, default: float) -> float:
+    """The last value that is set, or infinity for one that is not a plain number."""
+    text = [str(default), *re.findall(rf"(?m)^set {name}\s+(.+)", settings)][-1]
+    return float(text) if re.fullmatch(r"\d+\.?\d*|inf", text) else math.inf
+
+
 def jet_radius(card: str) -> float | None:
     """Of the module that Delphes' own cards use for ordinary jets, if the card states it."""
-    radii = re.findall(r"set ParameterR ([\d.]+)", _modules(card).get("FastJetFinder", ("", ""))[1])
-    return float(radii[-1]) if radii else None
+    return _number(_modules(card).get("FastJetFinder", ("", ""))[1], "ParameterR", 0) or None
 
 
 def reach(card: str) -> dict[str, float]:
     """The limits that a card declares for its input; by default there are none."""
+    eta_max = min(_number(card, "DecayflowEtaMax", math.inf), NO_ETA_LIMIT)
+    parton_pt_min, parton_eta_max = _number(card, "DecayflowPartonPTMin", 0), eta_max
+    # A card with a threshold for partons has said that it needs them for flavour alone.
+    if 0 < parton_pt_min < math.inf:
+        flavour = [body for kind, body in _modules(card).values() if kind == "JetFlavorAssociation"]
+        widest = max((_number(body, "PartonEtaMax", 2.5) for body in flavour), default=eta_max)
+        parton_eta_max = min(widest + 0.01, eta_max)
+    else:
+        parton_pt_min = 0
+    return {"eta_max": eta_max, "parton_pt_min": parton_pt_min, "parton_eta_max": parton_eta_max}
 
-    def setting(name: str, default: float) -> float:
-        return float([default, *re.findall(rf"(?m)^set {name}\s+([\d.]+)", card)][-1])
 
-    return {
-        "eta_max": setting("DecayflowEtaMax", 100),
-        "parton_pt_min": setting("DecayflowPartonPTMin", 0),
-    }
+def lepton_isolation(card: str) -> dict[str, float] | None:
+    """The largest isolation ratio of Electron and Muon, if a card treats leptons as CMS's does."""
+    modules = _modules(card)
+    if {kind for kind, _ in modules.values()} & {"PileUpMerger", *MAKE_FAKE_LEPTONS}:
+        return None
+    ratios = {}
+    for branch in ("Electron", "Muon"):
+        stored = re.findall(rf"add Branch\s+(\w+)/(\w+)\s+{branch}\s", card)
+        if len(stored) != 1:
+            return None
+        kind, body = modules.get(stored[0][0], ("", ""))
+        if kind == "UniqueObjectFinder":
+            sources = re.findall(rf"add InputArray\s+(\w+)/\w+\s+{stored[0][1]}\b", body)
+            kind, body = modules.get(sources[0], ("", "")) if len(sources) == 1 else ("", "")
+        counted = re.findall(r"set IsolationInputArray\s+(\S+)", body)[-1:]
+        ratios[branch] = _number(body, "PTRatioMax", 0.1)
+        usual = (
+            kind == "Isolation"
+            and counted in (["EFlowFilter/eflow"], ["EFlowMerger/eflow"])
+            and 0.5 <= _number(body, "DeltaRMax", 0.5) < math.inf
+            and _number(body, "PTMin", 0.5) <= 0.5
+            and ratios[branch] <= 0.25
+            and not re.search("set Use|set Rho", body)
+        )
+        if not usual:
+            return None
+    # The margins were measured at CMS's ratios, so tighter ones filter no harder.
+    return {branch: max(ratio, 0.12) for branch, ratio in ratios.items()}

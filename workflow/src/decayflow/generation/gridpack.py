@@ -20,6 +20,7 @@ from decayflow.generation.toolchain import Toolchain, failure
 
 CALIBRATION_POINTS = 4000
 FEWEST_POINTS = 500
+GROWTH, FEWEST_TO_JUDGE = 4, 40
 # MadEvent holds at most 100,000 candidate events, which can be several for each one that it keeps.
 MOST_EVENTS_PER_ROUND = 8000
 
@@ -109,11 +110,17 @@ def _fill_channel(
     weights, points_run = [], 0
     while (missing := wanted - len(events)) > 0:
         aim = min(1.05 * missing + 2 * math.sqrt(missing), MOST_EVENTS_PER_ROUND)
-        points = max(FEWEST_POINTS, math.ceil(aim / efficiency))
+        # The efficiency may be far too low, until a round of about this size has confirmed it.
+        most = GROWTH * max(points_run, CALIBRATION_POINTS)
+        points = min(max(FEWEST_POINTS, math.ceil(aim / efficiency)), most)
         seed = int(random.integers(1, MAX_SEED))
         drawn = _run_channel(folder, channel["sigma"], points, efficiency, seed, tools)
         if not drawn.events:
             raise failure(f"channel {folder.parent.name}/{folder.name} made no events", "")
+        # One freak weight became MadEvent's unit. The few events left would each weigh as much.
+        if points * efficiency > max(GROWTH * len(drawn.events), FEWEST_TO_JUDGE):
+            efficiency /= 2
+            continue
         events += drawn.events
         weights.append(drawn.weights * points)
         points_run += points

@@ -20,6 +20,8 @@ PARTICLE = np.dtype(
         "itemsize": 168,
     }
 )
+# One type for all records, since ctypes is slow to make one for each length.
+ANY_LENGTH = ctypes.c_char * (1 << 40)
 
 
 def _address(bound: Any) -> int:
@@ -29,8 +31,7 @@ def _address(bound: Any) -> int:
 
 def view(event: Any) -> Array:
     """The particles of a `pythia8.Event`; valid until Pythia next changes that event."""
-    memory = ctypes.c_char * (event.size() * PARTICLE.itemsize)
-    return np.frombuffer(memory.from_address(_address(event[0])), PARTICLE)
+    return np.frombuffer(ANY_LENGTH.from_address(_address(event[0])), PARTICLE, event.size())
 
 
 def check_layout(event: Any) -> None:

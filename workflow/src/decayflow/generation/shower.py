@@ -4,6 +4,7 @@ This runs on the generators' own Python, so it and what it imports use only nump
 """
 
 import json
+import math
 import os
 import sys
 from pathlib import Path
@@ -57,9 +58,9 @@ def internal_cross_section(settings: list[str]) -> float:
 
 def open_fraction(pythia: Any) -> float:
     """The branching ratio of the channels left open, for what Pythia decayed in an LHE event."""
-    process, given = view(pythia.process), pythia.process.savedSizeValue()
-    decayed = process["pid"][:given][process["daughters"][:given, 0] >= given]
-    return float(np.prod([pythia.particleData.resOpenFrac(pid) for pid in decayed.tolist()]))
+    given = view(pythia.process)[: pythia.process.savedSizeValue()]
+    decayed = given["pid"][given["daughters"][:, 0] >= len(given)]
+    return math.prod(map(pythia.particleData.resOpenFrac, decayed.tolist()), start=1.0)
 
 
 def shower(task: dict[str, Any], detector: IO[bytes]) -> dict[str, Any]:
@@ -69,7 +70,7 @@ def shower(task: dict[str, Any], detector: IO[bytes]) -> dict[str, Any]:
     records: list[Array] = []
     progress = Progress(task["label"], sum(part["events"] for part in task["parts"]))
     for part in task["parts"]:
-        filters = Filters(task["filters"], enforce=not task["audit"])
+        filters = Filters(task["filters"], task["isolation"], enforce=not task["audit"])
         pythia = start_pythia(part["settings"], filters)
         filters.process = pythia.process
         sigma = None if task["from_lhe"] else internal_cross_section(part["settings"])
@@ -78,7 +79,8 @@ def shower(task: dict[str, Any], detector: IO[bytes]) -> dict[str, Any]:
             finished = pythia.next()
             if finished and not records:
                 check_layout(pythia.event)
-            if finished := finished and conserves_momentum(particles := view(pythia.event)):
+            finished = finished and conserves_momentum(particles := view(pythia.event))
+            if finished and not filters.vetoes_hadrons(particles):
                 record = hard_record(particles)
                 if task["radiated_b_jets"]:
                     record = with_radiated_b_jets(pythia.event, record)

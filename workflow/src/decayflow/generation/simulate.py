@@ -45,8 +45,13 @@ class Chunk:
     def ids(self, entries: np.ndarray) -> np.ndarray:
         return event_ids([self.sample["seed"], self.sample["stream"], self.index], entries)
 
+    @property
+    def detector(self) -> str:
+        """The whole Delphes card."""
+        return delphes_card.fill_in(self.sample["delphes"], self.tools.delphes_cards)
+
     def write_detector_card(self, *extra_branches: str) -> Path:
-        card = delphes_card.fill_in(self.sample["delphes"], self.tools.delphes_cards)
+        card = self.detector
         if not self.sample["stock"]:
             card = delphes_card.slim(card, [*delphes_card.STORED_BRANCHES, *extra_branches])
         link = None
@@ -143,7 +148,8 @@ def shower_into(
         task = {key: sample[key] for key in ("filters", "audit", "radiated_b_jets")} | {
             "label": f"{sample['stream']} chunk {chunk.index}",
             "parts": parts,
-            "reach": delphes_card.reach(sample["delphes"]),
+            "reach": delphes_card.reach(chunk.detector),
+            "isolation": delphes_card.lepton_isolation(chunk.detector),
             "from_lhe": from_lhe,
             "pipe": process.stdin.fileno(),
             "result": "shower.npz",

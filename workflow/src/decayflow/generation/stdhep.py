@@ -13,14 +13,17 @@ VERSION = struct.pack(">i4s", 4, b"1.00")
 FILE_HEADER = struct.pack(">2i", HEADER_BLOCK, 0) + VERSION + bytes(4 * 8)
 
 
-def encode_event(number: int, particles: Array, eta_max: float, parton_pt_min: float) -> bytes:
+def encode_event(
+    number: int, particles: Array, eta_max: float, parton_pt_min: float, parton_eta_max: float
+) -> bytes:
     """What a detector card reads of a Pythia record: the final state, and partons for flavour."""
     final = particles["status"] > 0
     code = np.abs(particles["pid"])
     px, py, pz, _ = particles["p"].T
     pt = np.sqrt(px * px + py * py)
     parton = ((code <= 5) | (code == 21) | (code == 15)) & (pt >= parton_pt_min)
-    kept = np.flatnonzero((final | parton) & (np.abs(pz) <= pt * math.sinh(eta_max)))
+    reach = np.where(final, math.sinh(eta_max), math.sinh(parton_eta_max))
+    kept = np.flatnonzero((final | parton) & (np.abs(pz) <= pt * reach))
     size = len(kept)
     momenta = np.empty((size, 5), ">f8")
     momenta[:, :4] = particles["p"][kept]

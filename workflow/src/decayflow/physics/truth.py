@@ -33,6 +33,7 @@ def hard_process(pid: Array, status: Array, mother: Array) -> tuple[Array, Array
     The inputs may hold many events end to end, with `mother` indexing the whole array (-1 for
     none). A parent's position counts within the returned entries, and is -1 for none.
     """
+    pid, mother = np.ascontiguousarray(pid), mother.astype(np.intp)
     resonance = is_resonance(pid)
     code, status = np.abs(pid), np.abs(status)
     has_mother = mother >= 0
