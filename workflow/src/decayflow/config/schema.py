@@ -54,8 +54,8 @@ class Validation(Strict):
     """Sizes of the `validate` target, in selected events."""
 
     processes: OneOrMore[Name] | None = None
-    stock_events: PositiveCount = 1400
-    tuned_events: PositiveCount = 3000
+    stock_events: PositiveCount = 1200
+    tuned_events: PositiveCount = 4500
     audit_events: PositiveCount = 1000
 
 

@@ -192,7 +192,7 @@ def _topology(trees: DecayTrees | None, *columns: bytes) -> Topology:
         quarks=slice(len(leptons), len(leptons) + len(quarks)),
         flavours=code[leptons],
         decay_partons=(parent[order] >= 0) & ((code[order] <= 5) | (code[order] == 21)),
-        settled=not any(_radiates(code[place]) for place in inner if parent[place] >= 0),
+        settled=not any(_radiates(int(code[place])) for place in inner if parent[place] >= 0),
     )
 
 

@@ -14,7 +14,9 @@ from decayflow.physics.truth import Array
 HIGHEST_LEPTON_PT, HIGHEST_JET_PT = 40.0, 60.0
 FITTED_JET_PT, FITTED_MATCH = 25.0, 0.3
 # Of the product over an event's quarks, where 1 is an event with nothing against it.
-LEAST_ODDS = 0.007
+LEAST_ODDS = 0.002
+# Now and then an unrelated jet or lepton stands in, so no one reason rules an event out.
+FLOOR, FLOOR_FOR_PT = 0.005, 0.0005
 
 
 class Particles(NamedTuple):
@@ -61,8 +63,8 @@ class JetMargin(NamedTuple):
     width: float
 
 
-BEFORE_SHOWER = JetMargin(0.3, 0.14, 0.14)
-AFTER_SHOWER = JetMargin(0.15, 0.04, 0.12)
+BEFORE_SHOWER = JetMargin(0.2, 0.16, 0.155)
+AFTER_SHOWER = JetMargin(0.1, 0.06, 0.14)
 
 
 def leptons_in_reach(leptons: Particles, cuts: dict[str, Any], margin: LeptonMargin) -> Array:
@@ -79,9 +81,9 @@ def may_be_isolated(
     return around < margin.crowding * allowed * leptons.pt
 
 
-def _rising(values: Array, centre: float, width: float) -> float:
-    """The product of logistic steps."""
-    return float((0.5 + 0.5 * np.tanh((values - centre) / (2 * width))).prod())
+def _rising(values: Array, centre: float, width: float, floor: float = FLOOR) -> float:
+    """The product of logistic steps from `floor` to 1."""
+    return float((1 - (1 - floor) / 2 * (1 - np.tanh((values - centre) / (2 * width)))).prod())
 
 
 def odds_of_directions(quarks: Particles, cuts: dict[str, Any]) -> float:
@@ -89,8 +91,8 @@ def odds_of_directions(quarks: Particles, cuts: dict[str, Any]) -> float:
     pairs = quarks.distances(quarks)[_each_pair(len(quarks.pt))]
     # A wider match reaches further beyond the edge, and into a neighbour's jet.
     slack = max(cuts["match"] / FITTED_MATCH, 1)
-    inside = _rising(-np.abs(quarks.eta), -cuts["eta"], 0.033 * slack)
-    return inside * _rising(pairs, 0.46, 0.06 * slack)
+    inside = _rising(-np.abs(quarks.eta), -cuts["eta"], 0.038 * slack)
+    return inside * _rising(pairs, 0.45, 0.045 * slack)
 
 
 @cache
@@ -100,11 +102,11 @@ def _each_pair(count: int) -> Array:
 
 def odds_of_leptons(leptons: Particles, quarks: Particles, cuts: dict[str, Any]) -> float:
     """That every one of them passes the cuts, and stays isolated from the quarks' jets."""
-    hard = _rising(np.log(leptons.pt / min(max(cuts["pt"], 1), HIGHEST_LEPTON_PT)), 0, 0.04)
-    inside = _rising(-np.abs(leptons.eta), -cuts["eta"], 0.015)
+    hard = _rising(np.log(leptons.pt / min(max(cuts["pt"], 1), HIGHEST_LEPTON_PT)), 0.03, 0.04)
+    inside = _rising(-np.abs(leptons.eta), -cuts["eta"] - 0.01, 0.005)
     # A very hard lepton stays isolated with a jet beside it.
     crowded = quarks.distances(leptons)[quarks.pt[:, None] > 0.25 * leptons.pt]
-    return hard * inside * _rising(crowded, 0.55, 0.035)
+    return hard * inside * _rising(crowded, 0.57, 0.045)
 
 
 def odds_of_jets(
@@ -117,4 +119,4 @@ def odds_of_jets(
         return 1.0
     radius = max(cuts["match"], FITTED_MATCH) + margin.radius
     pt = (quarks.distances(partons) < radius) @ partons.pt
-    return _rising(np.log(pt / cut + 1e-9), margin.log_share, margin.width)
+    return _rising(np.log(pt / cut + 1e-9), margin.log_share, margin.width, FLOOR_FOR_PT)

@@ -31,7 +31,8 @@ def _address(bound: Any) -> int:
 
 def view(event: Any) -> Array:
     """The particles of a `pythia8.Event`; valid until Pythia next changes that event."""
-    return np.frombuffer(ANY_LENGTH.from_address(_address(event[0])), PARTICLE, event.size())
+    memory: Any = ANY_LENGTH.from_address(_address(event[0]))
+    return np.frombuffer(memory, PARTICLE, event.size())
 
 
 def check_layout(event: Any) -> None:
