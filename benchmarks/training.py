@@ -57,6 +57,8 @@ def random_events(count: int, slots: int, edges: bool = False) -> Events:
         kind=rng.integers(1, 5, (count, slots), np.int8),
         variables=np.empty((count, 0)),
         edge_label=rng.integers(0, 6, (count, labelled, labelled), np.int8),
+        tree=np.zeros(count),
+        role=np.empty((count, 0)),
     )
 
 

@@ -16,6 +16,8 @@ from torch import nn
 
 import decayflow
 from decayflow.models import DecayAwareGNN
+from decayflow.models.base_settings import DenseSettings
+from decayflow.models.dense import DenseStack
 from decayflow.models.gnn.attention import DenseGATv2
 from decayflow.models.kernels.storage import as_array, narrow, widen
 from decayflow.models.kernels.switch import fuse
@@ -84,7 +86,7 @@ def test_bfloat16_is_rounded_as_in_torch():
 @pytest.mark.parametrize("padded", [False, True])
 @pytest.mark.parametrize("bfloat16", [False, True])
 def test_the_whole_gnn_agrees(padded, bfloat16):
-    model = DecayAwareGNN(width=38, shared_blocks=1, graph_blocks=1)
+    model = DecayAwareGNN(width=66, shared_blocks=1, graph_blocks=1)
     nodes, present = torch.randn(40, 5, 5), None
     if padded:
         present = torch.rand(40, 5) < 0.7
@@ -92,6 +94,21 @@ def test_the_whole_gnn_agrees(padded, bfloat16):
     actual = results(fused_copy(model), nodes, present, bfloat16=bfloat16)
     for ours, plain in zip(actual, results(model, nodes, present), strict=True):
         assert (ours - plain).norm() < (0.08 if bfloat16 else 1e-5) * plain.norm()
+
+
+@pytest.mark.parametrize("activation", ["relu", "elu"])
+@pytest.mark.parametrize(("events", "layers", "width"), [(5, 1, 4), (70, 2, 20), (515, 4, 32)])
+def test_the_dense_stack_agrees(activation, events, layers, width):
+    model = DenseStack(7, DenseSettings(layers=layers, width=width), activation)
+    for parameter in model.parameters():
+        parameter.data.normal_(0, 2)
+    rows = 3 + torch.randn(events, 7)
+    first, second = (results(fused_copy(model), rows) for _ in range(2))
+    for ours, again, plain in zip(first, second, results(model, rows), strict=True):
+        assert (ours - plain).norm() < 1e-4 * plain.norm()
+        assert torch.equal(ours, again)
+    rows[-1, 0] = torch.nan
+    assert fused_copy(model)(rows).isnan().all()
 
 
 def test_threads_sum_in_a_fixed_order():

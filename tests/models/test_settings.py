@@ -47,7 +47,7 @@ def test_a_bad_setting_is_named(model, given):
 
 
 def test_an_unknown_model_lists_the_known():
-    with pytest.raises(InputError, match="lbn, dnn, mlp, gnn, bdt"):
+    with pytest.raises(InputError, match="lbn, dnn, mlp, gnn, transformer, lgatr, bdt"):
         settings_class("cnn")
 
 

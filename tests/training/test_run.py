@@ -10,7 +10,7 @@ from training import toy
 from decayflow.errors import InputError
 from decayflow.files import read_json
 from decayflow.models.saved import load_model
-from decayflow.training import checkpoint, loop
+from decayflow.training import checkpoint
 from decayflow.training.auc import weighted_auc
 from decayflow.training.run import train
 
@@ -148,24 +148,31 @@ def test_bfloat16_trains_as_well_as_float32(run, model):
 def interrupt(run, monkeypatch):
     """Runs a job up to the end of its second epoch."""
 
-    def stop_in_third_epoch(seed, epoch):
-        if epoch == 3:
+    def save_and_stop(self, curves, state):
+        self.writing = 0
+        save(self, curves, state)
+        if len(curves) == 2:
             raise KeyboardInterrupt
-        seed_torch(seed, epoch)
 
     def interrupt(job):
         with monkeypatch.context() as patch:
             patch.setattr(checkpoint, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-            patch.setattr(loop, "seed_torch", stop_in_third_epoch)
+            patch.setattr(checkpoint.Checkpoint, "save", save_and_stop)
             with pytest.raises(KeyboardInterrupt):
                 run(job)
 
-    seed_torch = loop.seed_torch
+    save = checkpoint.Checkpoint.save
     return interrupt
 
 
 @pytest.mark.parametrize(
-    "job", [toy.job(OWN), toy.job("gnn", {"optimizer": "sgd"}, alpha=1.0)], ids=["adam", "sgd"]
+    "job",
+    [
+        toy.job(OWN),
+        toy.job("gnn", {"optimizer": "sgd"}, alpha=1.0),
+        toy.job("bdt", {"subsample": 0.7}),
+    ],
+    ids=["adam", "sgd", "trees"],
 )
 def test_a_resumed_training_gives_the_undisturbed_result(run, interrupt, capsys, job):
     interrupt(job)
@@ -245,7 +252,8 @@ def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
 
 
 @pytest.mark.parametrize(
-    "model", ["gnn", *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", OWN))]
+    "model",
+    ["gnn", "mlp", *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", OWN))],
 )
 def test_compiling_keeps_the_result(run, model):
     def loss(mode):

@@ -72,3 +72,13 @@ class AnnealedSGDSettings(NetworkSettings):
     learning_rate: float = 0.01
     final_learning_rate: float | None = 1e-4
     weight_decay: float = 5e-5
+
+
+@dataclass(frozen=True)
+class AnnealedAdamWSettings(NetworkSettings):
+    epochs: int = 20
+    batch_size: int = 256
+    optimizer: Literal["adam", "adamw", "sgd"] = "adamw"
+    learning_rate: float = 3e-3
+    final_learning_rate: float | None = 3e-5
+    weight_decay: float = 0.1

@@ -1,7 +1,7 @@
 """What a model sees of an event, written once for numpy (trees) and torch (networks)."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,12 @@ B_TAGGED_JET = 2
 OBJECT_FEATURES = 4
 
 
+class Process(NamedTuple):
+    name: str
+    signal: bool
+    trees: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Layout:
     """The shape of a dataset's events, and the parts that a training uses."""
@@ -21,6 +27,9 @@ class Layout:
     variable_names: tuple[str, ...]
     inputs: str
     edge_classes: int  # 0 without the edge task
+    # Only for a model that assigns objects to the roles of decay trees.
+    slot_names: tuple[str, ...] = ()
+    processes: tuple[Process, ...] = ()
 
     @classmethod
     def of(cls, job: dict[str, Any], dataset: dict[str, Any]) -> "Layout":
@@ -29,7 +38,15 @@ class Layout:
         if job["inputs"] == "high" and not dataset["variables"]:
             raise InputError(f"inputs: high needs variables, and study {dataset['study']} has none")
         classes = max(dataset["edge_classes"], 2) if job["alpha"] > 0 else 0
-        return cls(len(dataset["slots"]), tuple(dataset["variables"]), job["inputs"], classes)
+        shape = len(dataset["slots"]), tuple(dataset["variables"]), job["inputs"], classes
+        if job["model"] != "transformer":
+            return cls(*shape)
+        processes = tuple(
+            Process(name, about["signal"], tuple(about["trees"]))
+            for name, about in dataset["processes"].items()
+            if about["trees"]
+        )
+        return cls(*shape, tuple(dataset["slots"]), processes)
 
     @property
     def uses_objects(self) -> bool:

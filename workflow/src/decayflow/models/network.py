@@ -1,14 +1,18 @@
 """The interface between a network and the training loop."""
 
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from decayflow.errors import InputError
 from decayflow.models.inputs import Layout
 from decayflow.models.settings import model_folder
+
+if TYPE_CHECKING:
+    from decayflow.training.data import Events
 
 # Means and spreads are known to a fraction of a per cent long before memory runs out.
 EVENTS_FOR_STATISTICS = 100_000
@@ -19,6 +23,8 @@ EVENTS_PER_PASS = 512
 class Prediction(NamedTuple):
     logit: Tensor  # (B,)
     edge_logits: Tensor | None = None  # (B, N, N, classes)
+    # (B, rows). Those that `Network.side_targets` names add up to the loss of a side task.
+    costs: Tensor | None = None
 
 
 class Standardize(nn.Module):
@@ -80,6 +86,10 @@ class Network(nn.Module):
 
     def prepare(self, p4: Tensor, kind: Tensor, variables: Tensor) -> tuple[Tensor, ...]:
         raise NotImplementedError
+
+    def side_targets(self, events: "Events") -> NDArray[Any]:
+        """The truth for what it predicts besides the class; -1 is unknown."""
+        return events.edge_label
 
     def part_to_trace(self, device: torch.device) -> nn.Module | None:
         """What torch.compile should take. On a CPU, whole networks gain too little from it."""

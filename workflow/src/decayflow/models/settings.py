@@ -9,15 +9,19 @@ from decayflow.models.bdt.settings import BDTSettings
 from decayflow.models.dnn.settings import DNNSettings
 from decayflow.models.gnn.settings import GNNSettings
 from decayflow.models.lbn.settings import LBNSettings
+from decayflow.models.lgatr.settings import LGATrSettings
 from decayflow.models.mlp.settings import MLPSettings
 from decayflow.models.own.locate import module_file
 from decayflow.models.own.settings import OwnSettings
+from decayflow.models.transformer.settings import TransformerSettings
 
 SETTINGS: dict[str, type] = {
     "lbn": LBNSettings,
     "dnn": DNNSettings,
     "mlp": MLPSettings,
     "gnn": GNNSettings,
+    "transformer": TransformerSettings,
+    "lgatr": LGATrSettings,
     "bdt": BDTSettings,
 }
 
@@ -35,11 +39,16 @@ _KERNELS = (
     "models/kernels/launch.py models/kernels/storage.py models/kernels/switch.py "
     "models/kernels/threads.py"
 )
+_DENSE = (
+    f"{_NORMALIZED} {_KERNELS} models/dense.py models/dense_kernel.py models/kernels/products.py"
+)
 _SHARED_SOURCES = {
-    "lbn": f"{_NORMALIZED} models/dense.py models/lorentz.py",
-    "dnn": f"{_NORMALIZED} models/dense.py",
-    "mlp": f"{_NORMALIZED} models/dense.py",
+    "lbn": f"{_DENSE} models/lorentz.py",
+    "dnn": _DENSE,
+    "mlp": _DENSE,
     "gnn": f"{_NORMALIZED} {_KERNELS}",
+    "transformer": f"{_EVERY_NETWORK} physics/decay_tree.py",
+    "lgatr": f"{_EVERY_NETWORK} models/transformer/features.py",
     "own": _EVERY_NETWORK,
     "bdt": "training/fit_trees.py",
 }

@@ -202,10 +202,11 @@ def _vertices_between(a: tuple[int, ...], b: tuple[int, ...]) -> int:
     return len(a) + len(b) - 2 * shared - 1
 
 
-def _shape(node: Node) -> str:
+def shape(node: Node) -> str:
+    """The same text for branches that differ only in the names of their roles."""
     if isinstance(node, Leaf):
         return node.kind
-    return f"({node.pid} {' '.join(sorted(map(_shape, node.products)))})"
+    return f"({node.pid} {' '.join(sorted(map(shape, node.products)))})"
 
 
 def _orders(node: Node) -> Iterator[list[str]]:
@@ -213,7 +214,7 @@ def _orders(node: Node) -> Iterator[list[str]]:
     if isinstance(node, Leaf):
         yield [node.role]
         return
-    alike = (list(group) for _, group in groupby(sorted(node.products, key=_shape), key=_shape))
+    alike = (list(group) for _, group in groupby(sorted(node.products, key=shape), key=shape))
     for groups in product(*map(permutations, alike)):
         for parts in product(*(_orders(child) for group in groups for child in group)):
             yield [role for part in parts for role in part]

@@ -1,5 +1,6 @@
 """Lower precision and compilation, each only where it pays for itself."""
 
+import math
 import os
 import shutil
 import sysconfig
@@ -17,8 +18,6 @@ from decayflow.models.network import Network
 # The choices follow from the job's size and never from what is cached, so that reruns agree.
 # With few weights, a step's time does not go into its matrix products.
 PARAMETERS_FOR_BFLOAT16 = 100_000
-# Events times epochs; loading numba takes a second, and a narrow GNN saves 30 µs per event.
-EVENTS_FOR_KERNELS = 50_000
 # torch.compile takes tens of seconds, and saves about a millisecond per step.
 STEPS_FOR_TORCH_COMPILE = 30_000
 
@@ -45,7 +44,7 @@ def compile_network(
     if settings.compile == "off":
         return False
     forced, seen = settings.compile == "on", events * settings.epochs
-    fused = device.type == "cpu" and (forced or seen >= EVENTS_FOR_KERNELS) and fuse(network)
+    fused = device.type == "cpu" and fuse(network, math.inf if forced else seen)
     part = network.part_to_trace(device)
     pays = forced or seen / settings.batch_size >= STEPS_FOR_TORCH_COMPILE
     if part is None or not pays or not _can_trace(device):

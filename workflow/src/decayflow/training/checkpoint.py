@@ -1,11 +1,12 @@
-"""The state of a training between two epochs."""
+"""The state of a training between two epochs or boosting rounds."""
 
 import hashlib
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 from decayflow.files import digest
 from decayflow.models.archive import read_archive, write_archive
@@ -14,6 +15,8 @@ from decayflow.training.outcome import Curves, Epoch, Task
 
 # Shorter epochs are quicker to repeat than to write.
 SECONDS_BETWEEN_CHECKPOINTS = 2.0
+# A large forest is slow to write, and is then written less often.
+WORK_PER_WRITING = 50
 
 
 def _content(path: Path) -> str:
@@ -22,27 +25,28 @@ def _content(path: Path) -> str:
 
 
 class Checkpoint:
-    """Saves and restores `state` in place. Its name ties it to the job, the data and the code."""
+    """Its name ties it to the job, the data, our code and the version of the model's `library`."""
 
-    def __init__(self, task: Task, state: list[Tensor]) -> None:
+    def __init__(self, task: Task, library: str) -> None:
         files = [task.dataset, *source_files(task.job["model"])]
-        key = digest([task.job, torch.__version__, [_content(path) for path in files]])
+        key = digest([task.job, library, [_content(path) for path in files]])
         self.path = task.folder / f".checkpoint-{key}.npz"
-        self.state = state
-        self.saved = time.monotonic()
+        self.saved, self.writing = time.monotonic(), 0.0
 
-    def restore(self) -> Curves:
+    def restore(self) -> tuple[Curves, list[NDArray[Any]]]:
+        """Both are empty for a new training."""
         if not self.path.exists():
-            return Curves()
+            return Curves(), []
         arrays, metadata = read_archive(self.path)
-        for index, tensor in enumerate(self.state):
-            tensor.copy_(torch.from_numpy(arrays[str(index)]))
         print(f"resuming after epoch {len(metadata['curves'])}", flush=True)
-        return Curves(Epoch(*row) for row in metadata["curves"])
+        state = [arrays[str(index)] for index in range(len(arrays))]
+        return Curves(Epoch(*row) for row in metadata["curves"]), state
 
-    def save(self, curves: Curves) -> None:
-        if time.monotonic() - self.saved < SECONDS_BETWEEN_CHECKPOINTS:
+    def save(self, curves: Curves, state: Callable[[], list[NDArray[Any]]]) -> None:
+        started = time.monotonic()
+        if started - self.saved < max(SECONDS_BETWEEN_CHECKPOINTS, WORK_PER_WRITING * self.writing):
             return
-        arrays = {str(index): tensor.cpu().numpy() for index, tensor in enumerate(self.state)}
+        arrays = {str(index): array for index, array in enumerate(state())}
         write_archive(self.path, arrays, {"curves": curves})
         self.saved = time.monotonic()
+        self.writing = self.saved - started

@@ -26,6 +26,9 @@ class Events:
     kind: NDArray[Any]
     variables: NDArray[Any]
     edge_label: NDArray[Any]  # (n, N, N), or (n, 0, 0) without the edge task
+    # The true tree (n,), and the roles (n, N) of matched objects; (n, 0) unless the model assigns.
+    tree: NDArray[Any]
+    role: NDArray[Any]
 
     def __len__(self) -> int:
         return len(self.label)
@@ -76,6 +79,7 @@ def load_splits(path: Path, job: dict[str, Any], layout: Layout) -> dict[str, Ev
 def _read(path: Path, names: list[str], layout: Layout) -> dict[str, Events]:
     columns = ["event_id", "process", "label", "split", "weight", "p4", "kind"]
     columns += [*layout.variable_names, *(["edge_label"] if layout.edge_classes else [])]
+    columns += ["tree", "role", "matched"] if layout.processes else []
     with pq.ParquetFile(path) as table:
         if missing := [name for name in columns if name not in table.schema_arrow.names]:
             raise InputError(f"{path}: has no column {', '.join(missing)}")
@@ -105,6 +109,8 @@ def _empty(count: int, layout: Layout) -> Events:
         kind=np.empty((count, layout.slots), np.int8),
         variables=np.empty((count, len(layout.variable_names))),
         edge_label=np.empty((count, labelled, labelled), np.int8),
+        tree=np.full(count, -1, np.int8),
+        role=np.empty((count, len(layout.slot_names)), np.int8),
     )
 
 
@@ -115,6 +121,10 @@ def _convert(batch: pa.RecordBatch, layout: Layout) -> Events:
         target = getattr(events, name)
         if target.size:
             target[:] = _numbers(batch[name]).reshape(target.shape)
+    if layout.processes:
+        events.tree[:] = _numbers(batch["tree"])
+        matched = _numbers(batch["matched"].flatten().cast(pa.int8()))
+        events.role[:] = np.where(matched, _numbers(batch["role"]), -1).reshape(len(batch), -1)
     for column, name in enumerate(layout.variable_names):
         events.variables[:, column] = _numbers(batch[name])
     return events

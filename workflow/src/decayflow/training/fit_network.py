@@ -48,12 +48,12 @@ def _fit(task: Task, device: torch.device) -> Outcome:
     weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
     write_archive(task.folder / "model.npz", weights, task.model_metadata)
 
-    scores = {"validation": to_score(predict(network, validation).logit).numpy()}
+    scores = {"validation": to_score(predict(step, validation)[0].logit).numpy()}
     inspection, edge_auc = {}, None
     if "test" in task.splits:
         events = task.splits["test"]
         test = Tensors.of(events, network, device)
-        logit, edge_logits = predict(network, test)
+        (logit, edge_logits, _), _ = predict(step, test)
         scores["test"] = to_score(logit).numpy()
         processes = np.unique(events.process)
         each = INSPECTED_EVENTS // len(processes)

@@ -14,6 +14,7 @@ from decayflow.models.inputs import flat_features
 from decayflow.progress import Progress
 from decayflow.tables import METADATA_KEY
 from decayflow.training.auc import weighted_auc
+from decayflow.training.checkpoint import Checkpoint
 from decayflow.training.data import Events
 from decayflow.training.devices import claim_device, gpu_count
 from decayflow.training.outcome import Curves, Epoch, Outcome, Task, require_convergence
@@ -34,13 +35,14 @@ class Objective:
         each = -np.log1p(-np.minimum(error, 1 - 1e-7)) if self.logistic else error**2
         return float(np.mean(self.weight * each))
 
-    def derivatives(self, score: NDArray[Any]) -> dict[str, Any]:
+    def derivatives(self, score: NDArray[Any], drawn: NDArray[Any]) -> dict[str, Any]:
         curvature = np.maximum(score * (1 - score), 1e-16) if self.logistic else 1.0
         # The signed gradient keeps the optimum; a positive curvature keeps each step downhill.
         # A negative weight pushes the score away from its label, and must not push ever harder.
         error = score - self.label
         error = np.where(self.weight < 0, error.clip(-1, 1), error)
-        return {"grad": self.weight * error, "hess": np.abs(self.weight) * curvature}
+        weight = self.weight * drawn
+        return {"grad": weight * error, "hess": np.abs(weight) * curvature}
 
 
 def fit_trees(task: Task) -> Outcome:
@@ -79,26 +81,30 @@ def _boost(
         "base_score": 0.5,
         "max_depth": settings.depth,
         "eta": settings.learning_rate,
-        "subsample": settings.subsample,
         "min_child_weight": settings.min_child_weight,
-        "seed": task.job["seed"],
         "nthread": task.threads,
         "device": device,
     }
-    booster = xgboost.Booster(parameters, [matrices["train"], matrices["validation"]])
+    checkpoint = Checkpoint(task, xgboost.__version__)
+    curves, saved = checkpoint.restore()
+    cached = [matrices["train"], matrices["validation"]]
+    booster = xgboost.Booster(parameters, cached, bytearray(saved[0]) if saved else None)
     train = Objective(task.splits["train"], settings.objective)
     validation = Objective(task.splits["validation"], settings.objective)
-    fitted = np.full(len(train.label), 0.5)
-    curves = Curves()
+    fitted = booster.predict(matrices["train"]) if saved else np.full(len(train.label), 0.5)
     progress = Progress(task.job["name"], settings.trees)
     while not curves.finished(settings.trees, settings.patience):
-        booster.boost(matrices["train"], len(curves), **train.derivatives(fitted))
+        # XGBoost's own subsample would draw other events after a restart.
+        stream = np.random.default_rng([task.job["seed"] % 2**64, len(curves)])
+        drawn = stream.random(len(fitted), np.float32) < settings.subsample
+        booster.boost(matrices["train"], len(curves), **train.derivatives(fitted, drawn))
         fitted = booster.predict(matrices["train"])
         score = booster.predict(matrices["validation"])
         losses = train.loss(fitted), validation.loss(score)
         require_convergence(task.job, len(curves) + 1, *losses)
         auc = weighted_auc(validation.label, score, validation.weight)
         curves.append(Epoch(len(curves) + 1, *losses, auc))
+        checkpoint.save(curves, lambda: [np.frombuffer(booster.save_raw(), np.uint8)])
         print(curves[-1], flush=True)
         progress.update(len(curves))
     return booster[: curves.best.epoch], curves

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from decayflow.models.base_settings import NetworkSettings
-from decayflow.models.network import EVENTS_PER_PASS, Network, Prediction
+from decayflow.models.network import EVENTS_PER_PASS, Prediction
 from decayflow.progress import Progress
 from decayflow.training.auc import weighted_auc
 from decayflow.training.checkpoint import Checkpoint
@@ -35,10 +35,17 @@ def passes(data: Tensors) -> Iterator[Tensors]:
 
 
 @torch.no_grad()
-def predict(network: Network, data: Tensors) -> Prediction:
-    network.eval()
-    logits, edges = zip(*(network(*batch.inputs) for batch in passes(data)), strict=True)
-    return Prediction(torch.cat(logits), None if edges[0] is None else torch.cat(edges))
+def predict(step: Step, data: Tensors) -> tuple[Prediction, float]:
+    """With the mean loss."""
+    step.network.eval()
+    logits, edges, loss = [], [], torch.zeros_like(step.total)
+    for batch in passes(data):
+        prediction = step.network(*batch.inputs)
+        loss += step.loss(prediction, *batch.targets) * (batch.events / data.events)
+        logits.append(prediction.logit)
+        edges.append(prediction.edge_logits)
+    edge_logits = None if edges[0] is None else torch.cat(edges)
+    return Prediction(torch.cat(logits), edge_logits), float(loss)
 
 
 def to_score(logit: Tensor) -> Tensor:
@@ -51,8 +58,11 @@ def run_epochs(task: Task, step: Step, validation: Tensors) -> Curves:
     settings: NetworkSettings = task.settings
     current = list(step.network.state_dict().values())
     best = [tensor.clone() for tensor in current]
-    checkpoint = Checkpoint(task, [*current, *best, *step.optimizer.state()])
-    curves = checkpoint.restore()
+    state = [*current, *best, *step.optimizer.state()]
+    checkpoint = Checkpoint(task, torch.__version__)
+    curves, saved = checkpoint.restore()
+    if saved:
+        _copy([torch.from_numpy(array) for array in saved], state)
     steps, size = batch_shape(step.data.events, settings.batch_size)
     progress = Progress(task.job["name"], (settings.epochs - len(curves)) * steps)
     while not curves.finished(settings.epochs, settings.patience):
@@ -66,15 +76,15 @@ def run_epochs(task: Task, step: Step, validation: Tensors) -> Curves:
             step(rows)
             progress.update(step.steps)
 
-        prediction = predict(step.network, validation)
-        losses = float(step.total) / steps, float(step.loss(prediction, *validation.targets))
+        prediction, validation_loss = predict(step, validation)
+        losses = float(step.total) / steps, validation_loss
         require_convergence(task.job, epoch, *losses)
         events = task.splits["validation"]
         auc = weighted_auc(events.label, to_score(prediction.logit).numpy(), events.weight)
         curves.append(Epoch(epoch, *losses, auc))
         if curves.best.epoch == epoch:
             _copy(current, best)
-        checkpoint.save(curves)
+        checkpoint.save(curves, lambda: [tensor.cpu().numpy() for tensor in state])
         print(curves[-1], flush=True)
     _copy(best, current)
     return curves

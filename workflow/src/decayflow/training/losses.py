@@ -1,4 +1,4 @@
-"""L = L(event) + α L(edges), with event weights."""
+"""The loss of the event's class and of a side task, with event weights."""
 
 from typing import Any
 
@@ -30,16 +30,22 @@ class Loss(nn.Module):
         self.register_buffer("classes", torch.arange(classes, dtype=torch.int8))
 
     def forward(
-        self, prediction: Prediction, label: Tensor, weight: Tensor, edge_label: Tensor
+        self, prediction: Prediction, label: Tensor, weight: Tensor, truth: Tensor
     ) -> Tensor:
-        """label (B,), weight (B,) of mean 1 over the split, edge_label (B, N, N); -1 is masked."""
+        """label and weight (B,); truth is edge labels (B, N, N), or rows of costs (B, K).
+
+        Weights have mean 1 over the split, and a truth of -1 is masked.
+        """
         loss = binary_cross_entropy_with_logits(prediction.logit.float(), label, weight)
+        if prediction.costs is not None:
+            costs = prediction.costs.gather(1, truth.clamp(min=0).long())
+            return loss + (weight * (costs * (truth >= 0)).sum(1)).mean()
         if prediction.edge_logits is None:
             return loss
         edges = binary_cross_entropy_with_logits(
             prediction.edge_logits.float(),
-            (edge_label[..., None] == self.classes).float(),
-            (weight[:, None, None] * (edge_label >= 0))[..., None],
+            (truth[..., None] == self.classes).float(),
+            (weight[:, None, None] * (truth >= 0))[..., None],
             pos_weight=self.class_weights,
             reduction="sum",
         )

@@ -18,7 +18,7 @@ STEPS_BEFORE_CAPTURE = 3
 
 class Tensors(NamedTuple):
     inputs: tuple[Tensor, ...]
-    targets: tuple[Tensor, ...]  # label, weight, edge_label
+    targets: tuple[Tensor, ...]  # label, weight, the side task's
 
     @classmethod
     @torch.no_grad()
@@ -29,7 +29,7 @@ class Tensors(NamedTuple):
         targets = (
             torch.from_numpy(events.label).float(),
             torch.from_numpy(events.balanced_weight()).float(),
-            torch.from_numpy(events.edge_label),
+            torch.from_numpy(network.side_targets(events)),
         )
         return cls(
             tuple(torch.cat(parts) for parts in zip(*prepared, strict=True)),

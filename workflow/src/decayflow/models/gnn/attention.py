@@ -14,6 +14,8 @@ MASKED_SCORE = -1e9
 class DenseGATv2(Fusable):
     """torch-geometric's GATv2Conv with shared weights and self-loops, less its output bias."""
 
+    events_to_pay = 50_000
+
     def __init__(self, inputs: int, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads

@@ -3,9 +3,13 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
+from decayflow.models.kernels.switch import Fusable
 
-class EdgeHead(nn.Module):
+
+class EdgeHead(Fusable):
     """Linear, ReLU, linear, on the concatenated features of each pair of nodes."""
+
+    events_to_pay = 500_000
 
     def __init__(self, width: int, classes: int) -> None:
         super().__init__()
@@ -18,4 +22,8 @@ class EdgeHead(nn.Module):
         of_first, of_second = self.hidden.weight.chunk(2, dim=1)
         first = functional.linear(nodes, of_first, self.hidden.bias)
         second = functional.linear(nodes, of_second)
+        if self.uses_kernel(first, self.output.weight):
+            from decayflow.models.gnn.edge_kernel import Pairs
+
+            return Pairs.apply(first, second, self.output.weight) + self.output.bias
         return self.output((first[:, :, None] + second[:, None]).relu_())

@@ -8,7 +8,27 @@ from torch import Tensor, nn
 from decayflow.models.gnn.attention import DenseGATv2
 from decayflow.models.gnn.edges import EdgeHead
 from decayflow.models.gnn.settings import DENSE_GATV2
-from decayflow.models.normalization import NormalizedActivation
+from decayflow.models.kernels.switch import Fusable
+from decayflow.models.normalization import MOMENTUM, NormalizedActivation
+
+# In narrower layers, calling the kernel takes longer than it saves.
+NARROWEST_FOR_KERNEL = 64
+
+
+class NodeNormalization(NormalizedActivation, Fusable):
+    def __init__(self, width: int) -> None:
+        super().__init__(width, "relu")
+        self.events_to_pay = 500_000 if width >= NARROWEST_FOR_KERNEL else None
+
+    def forward(self, rows: Tensor, present: Tensor | None = None) -> Tensor:
+        if not (self.training and self.uses_kernel(rows, self.weight)):
+            return super().forward(rows, present)
+        from decayflow.models.gnn.normalization_kernel import NormalizedReLU
+
+        rows, (mean, variance) = NormalizedReLU.apply(rows, present, self.weight, self.bias)
+        self.running_mean.lerp_(mean, MOMENTUM)
+        self.running_var.lerp_(variance, MOMENTUM)
+        return rows
 
 
 class Block(nn.Module):
@@ -26,7 +46,7 @@ class Block(nn.Module):
 
             self.convolution = GeometricConvolution(convolution, inputs, width, heads, arguments)
         self.residual = nn.Identity() if inputs == width else nn.Linear(inputs, width, bias=False)
-        self.normalize = NormalizedActivation(width, "relu")
+        self.normalize = NodeNormalization(width)
 
     def forward(self, nodes: Tensor, present: Tensor | None) -> Tensor:
         summed = self.convolution(nodes, present, self.residual(nodes))

@@ -1,1 +1,1 @@
-"""Fused CPU kernels in numba. Only `switch` may be imported where numba could be missing."""
+"""Fused CPU kernels. Of these modules, only `switch` and `threads` import without numba."""

@@ -11,21 +11,17 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 
 from decayflow.files import digest
-from decayflow.models.kernels import storage
-from decayflow.models.kernels.storage import Array
+from decayflow.models.kernels.storage import FASTMATH, Array
 from decayflow.models.kernels.threads import map_threads, thread_count
 
 Loop = Callable[..., None]
 
-# Not all of fastmath: it would hide the NaN that shows a diverged training.
-FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
-
 
 @cache
-def _compile(loop: Loop, dtype: np.dtype[Any]) -> Loop:
+def compile_loop(loop: Loop, dtype: np.dtype[Any]) -> Loop:
     # numba names cache files after the function. It watches no other source file, and jobs that
     # save two variants under one name at the same moment can mix them up.
-    sources = [Path(file).read_text(encoding="utf-8") for file in (__file__, storage.__file__)]
+    sources = [file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))]
     loop.__qualname__ = f"{loop.__name__}_{digest([sources, str(dtype), get_host_cpu_name()])}"
     compiled = numba.njit(nogil=True, fastmath=FASTMATH, error_model="numpy")(loop)
     # Raised if neither the package's folder nor the user's cache can be written.
@@ -42,7 +38,7 @@ def launch(
     `total` starts as zeros of shape `sums`. The result adds them in a fixed order, so it is the
     same in every run.
     """
-    compiled = _compile(loop, split[0].dtype)
+    compiled = compile_loop(loop, split[0].dtype)
     count, parts = len(split[0]), thread_count()
 
     def run(part: int) -> Array:

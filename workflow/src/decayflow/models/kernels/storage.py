@@ -12,6 +12,8 @@ from torch import Tensor
 Array = NDArray[Any]
 # A bare 0 would promote the arithmetic to float64.
 ZERO = np.float32(0)
+# Not all of fastmath: it would hide the NaN that shows a diverged training.
+FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
 
 
 def as_array(tensor: Tensor) -> Array:

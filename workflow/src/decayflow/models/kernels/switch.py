@@ -1,5 +1,6 @@
 """Switching layers from their plain torch form to their kernels."""
 
+import math
 from importlib import import_module
 
 import torch
@@ -10,6 +11,8 @@ class Fusable(nn.Module):
     """A layer with a kernel besides its plain torch form, which defines what both compute."""
 
     fused = False
+    # Events times epochs from which the kernel makes up for the second that loading numba takes.
+    events_to_pay: float | None = None
 
     def uses_kernel(self, values: Tensor, weight: Tensor) -> bool:
         stored = values.dtype in (torch.float32, torch.bfloat16)
@@ -17,9 +20,13 @@ class Fusable(nn.Module):
         return self.fused and fits and not torch.compiler.is_compiling()
 
 
-def fuse(model: nn.Module) -> bool:
-    """Switch the layers of `model` to their kernels; False if it has none or numba is missing."""
-    layers = [layer for layer in model.modules() if isinstance(layer, Fusable)]
+def fuse(model: nn.Module, events: float = math.inf) -> bool:
+    """Switch the layers of `model` to the kernels that pay for so many events; False if none do."""
+    layers = [
+        layer
+        for layer in model.modules()
+        if isinstance(layer, Fusable) and layer.events_to_pay and layer.events_to_pay <= events
+    ]
     if not layers:
         return False
     try:

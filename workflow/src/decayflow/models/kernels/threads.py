@@ -11,11 +11,14 @@ import torch
 
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 # Looked up through torch's library, to find the runtime that it was linked with.
-_TORCH = ctypes.CDLL(torch._C.__file__)
+TORCH = ctypes.CDLL(torch._C.__file__)
 
 
 def thread_count() -> int:
-    return torch.get_num_threads() if hasattr(_TORCH, "GOMP_parallel") else 1
+    """As many as OpenMP is sure to grant, since a kernel's threads may wait for each other."""
+    if not hasattr(TORCH, "GOMP_parallel") or TORCH.omp_get_dynamic():
+        return 1
+    return min(torch.get_num_threads(), TORCH.omp_get_thread_limit())
 
 
 def map_threads(function: Callable[[int], Any], parts: int) -> list[Any]:
@@ -27,13 +30,14 @@ def map_threads(function: Callable[[int], Any], parts: int) -> list[Any]:
 
     def work(_: int | None) -> None:
         try:
-            # OpenMP may grant fewer threads than it was asked for.
-            for part in range(_TORCH.omp_get_thread_num(), parts, _TORCH.omp_get_num_threads()):
-                results[part] = function(part)
+            if TORCH.omp_get_num_threads() != parts:
+                raise RuntimeError(f"OpenMP did not grant {parts} threads")
+            part = TORCH.omp_get_thread_num()
+            results[part] = function(part)
         except BaseException as error:  # ctypes would swallow it
             errors.append(error)
 
-    _TORCH.GOMP_parallel(_Callback(work), None, parts, 0)
+    TORCH.GOMP_parallel(_Callback(work), None, parts, 0)
     if errors:
         raise errors[0]
     return [results[part] for part in range(parts)]

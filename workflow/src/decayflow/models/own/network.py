@@ -46,7 +46,7 @@ class OwnNetwork(Network):
     def _check_outputs(self, model: str) -> None:
         events = 3
         with torch.no_grad():
-            logit, edge_logits = self.eval()(*self.prepare(*self.example(events)))
+            logit, edge_logits, _ = self.eval()(*self.prepare(*self.example(events)))
         self.train()
         if logit.shape != (events,):
             raise InputError(f"model {model}: must return one logit per event")

@@ -1,0 +1,1 @@
+"""The decay transformer: attention over objects, then a parse of the event by its decay trees."""

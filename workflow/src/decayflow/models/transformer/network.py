@@ -1,0 +1,90 @@
+"""The decay transformer. docs/transformer.md describes it."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from decayflow.models.inputs import Layout
+from decayflow.models.network import Network, Prediction
+from decayflow.models.transformer import features
+from decayflow.models.transformer.encoder import FORBIDDEN, Encoder, two_layers
+from decayflow.models.transformer.grammar import JET, LOST, Array, Grammar
+from decayflow.models.transformer.parse import Parse, constant
+from decayflow.models.transformer.scores import LeafScores, MassScores
+from decayflow.models.transformer.settings import TransformerSettings
+from decayflow.physics.decay_tree import DecayTrees
+from decayflow.training.data import Events
+
+
+class DecayTransformer(Network):
+    optional: Tensor
+    sides: Tensor
+    signs: Tensor
+
+    def __init__(self, settings: TransformerSettings, layout: Layout) -> None:
+        super().__init__(layout)
+        self.require_objects("transformer")
+        self.assignment_weight = settings.assignment_weight
+        self.processes = {p.name: DecayTrees(p.trees) for p in layout.processes}
+        self.parse = Parse(Grammar(list(self.processes.values()), layout.slot_names))
+        grammar, width = self.parse.grammar, settings.width
+        inputs = features.OBJECT_COLUMNS + layout.variables
+        sizes = width, settings.layers, settings.heads, settings.pair_width
+        self.encoder = Encoder(inputs, features.PAIR_COLUMNS, *sizes)
+        self.leaves, self.masses = LeafScores(self.parse, width), MassScores(self.parse)
+        self.head = two_layers(width + len(grammar.trees), width, 1)
+        # A lepton's slot is never masked: its leaf may have no other way to be empty.
+        constant(self, "optional", [[slot == JET] for slot in grammar.slots], torch.bool)
+        signal = np.array([layout.processes[tree.process].signal for tree in grammar.trees])
+        constant(self, "sides", np.where([signal, ~signal], 0, FORBIDDEN)[..., None], torch.float32)
+        constant(self, "signs", [1.0 * signal.any(), -1.0 * (~signal).any()], torch.float32)
+
+    def prepare(self, p4: Tensor, kind: Tensor, variables: Tensor) -> tuple[Tensor, ...]:
+        standardized = self.standardize(self.columns(p4, kind, variables))
+        return *features.objects_of(p4, kind), standardized
+
+    def forward(self, *prepared: Tensor) -> Prediction:
+        pooled, scores = self._scores(*prepared)
+        with torch.autocast(scores.device.type, enabled=False):
+            sums = self.parse.log_sums(scores)
+            # The likelihood ratio of the signal's trees and the backgrounds'.
+            ratio = self.signs @ (sums + self.sides).logsumexp(1)
+            logit = ratio + self.head(torch.cat([pooled, sums - sums.mean(0)]))[0]
+            return Prediction(logit, costs=(self.assignment_weight * torch.cat([-scores, sums])).T)
+
+    def _scores(self, *prepared: Tensor) -> tuple[Tensor, Tensor]:
+        """The event's features (W, B), and the table of the parse (rows, B)."""
+        p4, objects, present, variables = (
+            each.permute(*range(each.dim())[::-1]).contiguous() for each in prepared
+        )
+        pairs = features.pair_columns(p4, eta=objects[1])
+        objects = torch.cat([objects, variables[:, None].expand(-1, *present.shape)])
+        tokens = self.encoder(objects, pairs, present).float()
+        with torch.autocast(tokens.device.type, enabled=False):
+            pooled = (tokens * present).sum(1) / self.layout.slots**0.5
+            leaves = self.leaves(tokens, pooled, present | ~self.optional)
+            return pooled, torch.cat([leaves, self.masses(self.parse.momenta(p4))])
+
+    def side_targets(self, events: Events) -> Array:
+        """The rows of `costs` that make the true assignment's negative log-likelihood."""
+        process, tree, role = events.process, events.tree, events.role
+        grammar = self.parse.grammar
+        rows = np.full((len(tree), 1 + len(self.parse.sizes)), -1, np.int32)
+        widest = 0
+        for number, found in enumerate(grammar.trees):
+            name, trees = list(self.processes.items())[found.process]
+            chosen = np.flatnonzero((process == name) & (tree == found.number))
+            holds = role[chosen, None] == np.arange(len(trees.roles))[:, None]
+            own = self.parse.rows_of(number, np.where(holds.any(2), holds.argmax(2), LOST))
+            known = (own >= 0).all(1)
+            rows[chosen[known], 0] = self.parse.rows + number
+            rows[chosen[known], 1 : 1 + own.shape[1]] = own[known]
+            widest = max(widest, 1 + own.shape[1])
+        return rows[:, :widest].copy()
+
+    def assign(self, process: str, *prepared: Tensor) -> tuple[Array, Array]:
+        return self.parse.best(self._scores(*prepared)[1], list(self.processes).index(process))
+
+
+def build(model: str, settings: TransformerSettings, layout: Layout) -> DecayTransformer:
+    return DecayTransformer(settings, layout)
