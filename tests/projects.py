@@ -18,7 +18,7 @@ SMALL = {
     "studies": {
         "decay_zprime": {
             "reproduces": None,
-            "models": {name: {"enabled": False} for name in ("gnn", "bdt")},
+            "models": {name: {"enabled": False} for name in ("gnn", "bdt", "transformer")},
         }
     },
 }

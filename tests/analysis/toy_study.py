@@ -67,6 +67,7 @@ def write_datasets(folder: Path, config: Config, name: str, events: int, padded=
         "weight": weight,
         "tree": tree,
         **{key: nested(x) for key, x in (("p4", p4), ("kind", kind), ("role", role))},
+        "matched": nested(role >= 0),
         "edge_label": nested(edge_label),
         **{variable: random.normal(0.5 * is_signal) for variable in variables},
     }

@@ -48,6 +48,7 @@ RAW = {
                     "settings": SMALL | {"combinations": 3, "frames": 2, "boost_mode": "product"}
                 },
                 "gnn": {"alpha": [0, 1], "settings": SMALL | {"shared_blocks": 1}},
+                "transformer": {"settings": SMALL, "train_fractions": 0.5},
                 "bdt": {
                     "settings": {"trees": 10, "objective": "logistic", "learning_rate": 0.3},
                     "search": {"space": {"depth": [1, 5]}},
@@ -57,7 +58,7 @@ RAW = {
         }
     },
 }
-STUDY = {"views": ["pt"], "labels": {"lbn": "LBN", "gnn": "GNN", "bdt": LABEL}}
+STUDY = {"views": ["pt"], "labels": {"lbn": "LBN", "gnn": "GNN", "transformer": "T", "bdt": LABEL}}
 
 
 def run(adapter, inputs, outputs, **params):
@@ -89,7 +90,8 @@ def folder(config, tmp_path_factory):
     run(measure_trainings, summaries.values(), [folder / "metrics.csv"])
     for family in families_of(config, "own"):
         run(draw_figures, [], [captions(folder, family)], family=family, study=STUDY)
-    run(write_tables, [], [captions(folder, "performance")], family="performance", study=STUDY)
+    for family in ("performance", "transformer"):
+        run(write_tables, [], [captions(folder, family)], family=family, study=STUDY)
     outputs = [captions(folder, "sensitivity"), folder / "workspaces"]
     run(fit_scores, [], outputs, study=STUDY, luminosity_fb=10, uncertainty=0.1)
     return folder
@@ -118,6 +120,19 @@ def test_trials_stay_on_validation_events_and_their_winner_is_trained(folder):
     assert final.settings == trials.query("chosen").settings.item()
     assert final.split == "test"
     assert final.auc > 0.5 + 5 * final.auc_error
+
+
+def test_the_transformer_is_compared_with_the_best_rival_on_validation_events(folder):
+    finals = pd.read_csv(folder / "metrics.csv").query("stage == 'final'")
+    rival = finals.query("model != 'transformer'").nlargest(1, "validation_auc")
+    gains = pd.read_csv(folder / "tables/gains.csv")
+    assert list(gains["Gain from"]) == ["Architecture", "Fewer events"]
+    lead = finals.query("model == 'transformer'").auc.item() - rival.auc.item()
+    assert gains["Lead in AUC"][0] == pytest.approx(lead, abs=1e-6)
+    rates = pd.read_csv(folder / "tables/assignments.csv").query("Process == 'hh'")
+    assert list(rates.Jets) == ["all", "4", "5"]
+    assert list(rates["Complete events"] > 50) == [True] * 3
+    assert rates["Complete events"].sum() == 2 * 150
 
 
 def test_another_process_draws_the_same_bytes_without_torch(folder):

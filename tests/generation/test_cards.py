@@ -5,7 +5,7 @@ import pytest
 
 from decayflow.config.load import load_config
 from decayflow.errors import InputError
-from decayflow.generation import delphes_card, lhe
+from decayflow.generation import delphes_card, gridpack, lhe
 from decayflow.generation.gridpack import thin
 from decayflow.generation.layout import Layout, next_guess
 from decayflow.generation.madgraph_card import read_madgraph_card
@@ -114,6 +114,22 @@ def test_rounds_of_chunks_reach_the_goal_with_little_to_spare():
             count, rounds = next_guess(count, generated, passed[count - 1], wanted), rounds + 1
         assert rounds <= 8
         assert count <= 1.1 * chunks_for(wanted / efficiency) + 1
+
+
+def test_a_round_with_a_freak_weight_neither_counts_nor_inflates_the_next(monkeypatch, tmp_path):
+    asked = []
+
+    def run_channel(folder, sigma, points, *_):
+        asked.append(points)
+        events = 2 if len(asked) == 1 else points // 10
+        return gridpack.Round(["event"] * events, np.full(events, sigma / events))
+
+    monkeypatch.setattr(gridpack, "_run_channel", run_channel)
+    channel, random = {"sigma": 3.0, "efficiency": 0.1}, np.random.default_rng(1)
+    weights = gridpack._fill_channel(tmp_path, channel, 1000, random, None).weights
+    assert sum(asked) < 4 * asked[0]
+    assert weights.sum() == pytest.approx(3)
+    assert weights.max() < 1.1 * weights.mean()
 
 
 def test_thinning_is_unbiased_even_in_the_tail():

@@ -30,7 +30,9 @@ def slow(*values):
         (toy.job("dnn", inputs="combined"), ("ht", "noise")),
         (toy.job("mlp", inputs="all_jets"), ("ht", "noise")),
         (toy.job("gnn", alpha=1.0), ("ht", "noise")),
+        (toy.job("transformer", inputs="all_jets"), ("ht", "noise")),
         (toy.job(OWN), ("ht", "noise")),
+        slow(toy.job("lgatr"), ()),
         slow(toy.job("dnn", inputs="high"), ("ht", "noise")),
         *(
             slow(toy.job("gnn", {"convolution": name}, inputs="all_jets"), ("ht", "noise"))

@@ -18,12 +18,16 @@ TTBAR_LABELS = np.array(
     ],
     np.int8,
 )
+TOPS = "[t -> (W -> lep nu) b_lep] [t -> b_had (W -> q1 q2)]"
+ROLES = ["lep", "nu", "b_lep", "b_had", "q1", "q2"]
 SMALL = {"epochs": 4, "batch_size": 64, "optimizer": "adam", "learning_rate": 0.01}
 SETTINGS = {
     "lbn": {**SMALL, "combinations": 4, "layers": 1, "width": 16},
     "dnn": {**SMALL, "layers": 2, "width": 16},
     "mlp": {**SMALL, "layers": 2, "width": 16},
     "gnn": {**SMALL, "width": 16, "shared_blocks": 2, "graph_blocks": 1},
+    "transformer": {**SMALL, "width": 16, "layers": 1, "pair_width": 8},
+    "lgatr": {**SMALL, "width": 8, "vectors": 4, "layers": 1, "heads": 2},
     "bdt": {"trees": 10, "depth": 3, "learning_rate": 0.3, "objective": "logistic"},
     "training.toy:Linear": SMALL,
 }
@@ -64,6 +68,9 @@ def columns(events=900, padded=False):
         "p4": p4,
         "kind": kind,
         "edge_label": edge_label,
+        "tree": np.zeros(events, np.int8),
+        "role": np.where(kind > 0, np.arange(6), -1).astype(np.int8),
+        "matched": kind > 0,
         "ht": np.hypot(p4[..., 1], p4[..., 2]).sum(1),
         "noise": rng.normal(size=events),
     }
@@ -78,9 +85,13 @@ def write_dataset(path, content, variables=("ht", "noise")):
 
     metadata = {
         "study": "toy",
-        "slots": ["lepton1", "met", "b1", "b2", "jet1", "jet2"],
+        "slots": ["lepton1", "met", "bjet1", "bjet2", "jet1", "jet2"],
         "variables": list(variables),
         "edge_classes": 6,
+        "processes": {
+            "zprime": {"signal": True, "trees": [f"[Zp -> {TOPS}]"], "roles": ROLES},
+            "ttbar": {"signal": False, "trees": [TOPS], "roles": ROLES},
+        },
         "recipe": {"objects": "toy"},
     }
     table = pa.table({name: nested(values) for name, values in content.items()})

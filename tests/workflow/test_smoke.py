@@ -82,7 +82,7 @@ def test_the_new_particles_have_their_masses_and_both_trees(smoke):
 
 def test_every_model_is_trained_and_the_run_ends_with_the_table(smoke):
     metrics = {study: pd.read_csv(smoke.results / study / "metrics.csv") for study in STUDIES}
-    assert set(pd.concat(metrics).model) == {"lbn", "dnn", "gnn", "mlp", "bdt"}
+    assert set(pd.concat(metrics).model) == {"lbn", "dnn", "gnn", "mlp", "bdt", "transformer"}
     assert pd.concat(metrics).query("stage == 'final'").auc_error.between(0.005, 0.15).all()
     best = metrics["decay_zprime"].query("model == 'bdt'").nlargest(1, "validation_auc").iloc[0]
     assert best.auc - 3 * best.auc_error > 0.5
@@ -100,7 +100,7 @@ def test_figures_and_report(smoke):
     assert "generate g g &gt; t t~ h" in report
 
 
-@pytest.mark.parametrize("model", ["bdt", "gnn"])
+@pytest.mark.parametrize("model", ["bdt", "gnn", "transformer-all_jets"])
 def test_predict_repeats_the_scores_of_the_training(smoke, model):
     training = next((smoke.results / "decay_zprime/trainings").glob(f"{model}*"))
     chunk = next(smoke.store.glob("chunks/zprime-*/0000.parquet"))
@@ -114,3 +114,8 @@ def test_predict_repeats_the_scores_of_the_training(smoke, model):
     assert len(both) > 20
     assert both.score_x.to_numpy() == pytest.approx(both.score_y.to_numpy(), abs=1e-5)
     assert (pd.read_parquet(chunk).event_id[scored.entry].to_numpy() == scored.event_id).all()
+    if model.startswith("transformer"):
+        jets = scored[["b_lep", "b_had", "q1", "q2"]]
+        assert (jets.nunique(axis=1) == 4).all()
+        assert jets.stack().str.fullmatch("jet[1-8]").all()
+        assert set(scored.lep) == {"lepton1"}

@@ -6,6 +6,7 @@ from decayflow.sources import PACKAGE
 TABLES = {
     "performance": ["auc", "comparisons", "settings", "cutflow"],
     "papers": ["claims", "paper_table_1"],
+    "transformer": ["gains", "assignments"],
     "sensitivity": ["significance"],
 }
 
@@ -14,8 +15,10 @@ def report_inputs(wildcards):
     files = list(rules.figures.input)
     for study in CONFIG.run:
         files.append(f"{RESULTS}/{study}/datasets/pt.parquet")
+        about = CONFIG.studies[study]
+        applies = {"papers": about.reproduces, "transformer": about.trains("transformer")}
         for family, names in TABLES.items():
-            if family != "papers" or CONFIG.studies[study].reproduces:
+            if applies.get(family, True):
                 files.append(captions(study, family))
                 stem = f"{RESULTS}/{study}/tables"
                 files += [f"{stem}/{name}.{kind}" for name in names for kind in ("csv", "tex")]

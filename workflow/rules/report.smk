@@ -13,7 +13,7 @@ rule report:
         f"{RESULTS}/summary.txt",
 
 
-for family in ("performance", "papers"):
+for family in ("performance", "papers", "transformer"):
 
     rule:
         name:

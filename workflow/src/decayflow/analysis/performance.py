@@ -1,9 +1,6 @@
 """The tables of every study: cut flow, AUCs, paired comparisons and chosen settings."""
 
-import math
-
-from decayflow.analysis.results import Configuration, StudyResults, best_of
-from decayflow.analysis.statistics import Estimate
+from decayflow.analysis.results import StudyResults, best_of
 from decayflow.analysis.table import Cell, Table
 from decayflow.analysis.verdicts import STANDARD_ERRORS, seed_caveat
 
@@ -43,7 +40,7 @@ def _auc(study: StudyResults) -> Table:
             found.auc.event_error,
             float(found.runs.auc.std()),
             len(found.runs),
-            _rejection(found),
+            found.rejection,
             found.n_train,
         ]
         for found in study.select(chosen=True)
@@ -64,15 +61,6 @@ def _auc(study: StudyResults) -> Table:
         ],
         rows,
     )
-
-
-def _rejection(found: Configuration) -> Estimate:
-    values, errors = found.runs.rejection_50, found.runs.rejection_50_error
-    if math.isinf(values.max()):
-        return Estimate(math.inf, math.inf)
-    # The seeds share their test events, so that part does not average out.
-    of_seeds = float(values.sem()) if len(values) > 1 else 0.0
-    return Estimate(float(values.mean()), math.hypot(errors.mean(), of_seeds))
 
 
 def _comparisons(study: StudyResults) -> Table:

@@ -1,6 +1,7 @@
 """A finished study, as tables and figures read it."""
 
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from decayflow.analysis.metrics import as_scores, read_scores
-from decayflow.analysis.statistics import AUC, Array, Scores
+from decayflow.analysis.statistics import AUC, Array, Estimate, Scores
 from decayflow.tables import read_metadata
 
 ORDERINGS = {"gen": "generator order", "pt": "pT order"}
@@ -62,6 +63,16 @@ class Configuration:
     @cached_property
     def auc(self) -> AUC:
         return AUC.over_seeds([AUC.of(scores) for scores in self.test_scores])
+
+    @property
+    def rejection(self) -> Estimate:
+        """At 50 % signal efficiency."""
+        values, errors = self.runs.rejection_50, self.runs.rejection_50_error
+        if math.isinf(values.max()):
+            return Estimate(math.inf, math.inf)
+        # The seeds share their test events, so that part does not average out.
+        of_seeds = float(values.sem()) if len(values) > 1 else 0.0
+        return Estimate(float(values.mean()), math.hypot(errors.mean(), of_seeds))
 
     def inspection(self, seed_index: int = 0) -> dict[str, Array]:
         with np.load(self.folders[seed_index] / "inspection.npz") as arrays:

@@ -18,8 +18,8 @@ from decayflow.config.model_settings import known_model, typed_settings, typed_v
 from decayflow.models.settings import settings_class
 from decayflow.training.search import trial_settings
 
-WITHOUT_EDGE_TASK = ("lbn", "dnn", "mlp", "bdt")
-NEEDING_OBJECTS = ("lbn", "gnn")
+WITHOUT_EDGE_TASK = ("lbn", "dnn", "mlp", "bdt", "transformer", "lgatr")
+NEEDING_OBJECTS = ("lbn", "gnn", "transformer", "lgatr")
 
 Inputs = Literal["low", "high", "combined", "all_jets"]
 Ordering = Literal["gen", "pt"]
@@ -89,6 +89,8 @@ class Experiment(Strict):
             raise ValueError(f"alpha: must be 0, since {self.model} predicts no edge labels")
         if self.model in NEEDING_OBJECTS and "high" in self.inputs:
             raise ValueError(f"inputs: {self.model} needs objects; use low, combined or all_jets")
+        if self.model == "transformer" and "gen" in self.ordering:
+            raise ValueError("ordering: must be pt, since transformer takes jets in any order")
         if "all_jets" in self.inputs and "pt" not in self.ordering:
             raise ValueError("ordering: inputs all_jets needs pt")
         if "decay" not in self.edge_labels:
@@ -108,6 +110,9 @@ class Comparison(Strict):
     reproduces: Literal["lbn", "decay_2hdm", "decay_zprime"] | None = None
     luminosity_fb: Positive = 300
     background_uncertainty: Annotated[NonNegative, Field(lt=1)] = 0.1
+
+    def trains(self, model: str) -> bool:
+        return any(experiment.model == model for experiment in self.models.values())
 
     def settings_of(self, name: str, inputs: str, ordering: str) -> dict[str, Any]:
         """A variant's settings as written, on top of those that it starts from."""

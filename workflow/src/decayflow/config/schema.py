@@ -101,6 +101,8 @@ class Config(Strict):
                 raise ValueError(
                     f"studies.{name}.models.{key}.alpha: above 0 needs processes with a tree"
                 )
+        if study.trains("transformer") and not any(process.tree for process in processes.values()):
+            raise ValueError(f"studies.{name}.models: transformer needs a process with a tree")
         if "gen" in self.views(name) and (
             study.selection.match.required != "partons"
             or len(set().union(*(DecayTrees(p.tree).role_swaps for p in processes.values()))) > 1

@@ -16,6 +16,7 @@ FAMILIES = {
     "lbn_particles": ["lbn_masses", "lbn_distributions", "lbn_differences", "lbn_opening_angles"],
     "attention": ["attention_by_role"],
     "predicted_labels": ["predicted_label_matrices"],
+    "masses": ["reconstructed_masses"],
 }
 # These wait for no training.
 FROM_DATASETS_ALONE = ("inputs", "label_matrices")
@@ -26,17 +27,16 @@ def families_of(config: Config, name: str) -> list[str]:
     experiments = study.models.values()
     stages = {training["stage"] for training in trainings(study)}
     has_trees = any(config.processes[process].tree for process in study.processes)
-    has_lbn = any(experiment.model == "lbn" for experiment in experiments)
-    has_gnn = any(experiment.model == "gnn" for experiment in experiments)
     with_edge_task = [experiment for experiment in experiments if any(experiment.alpha)]
     conditions = {
         "label_matrices": has_trees,
         "search": "search" in stages or study.reproduces == "lbn",
         "alpha": any(len(e.alpha) * len(e.edge_labels) > 1 for e in with_edge_task),
         "training_size": "size" in stages,
-        "lbn_weights": has_lbn,
-        "lbn_particles": has_lbn,
-        "attention": has_gnn and has_trees,
+        "lbn_weights": study.trains("lbn"),
+        "lbn_particles": study.trains("lbn"),
+        "attention": study.trains("gnn") and has_trees,
         "predicted_labels": bool(with_edge_task),
+        "masses": study.trains("transformer"),
     }
     return [family for family in FAMILIES if conditions.get(family, True)]

@@ -1,5 +1,6 @@
 """A network restored from `model.npz`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,22 @@ class SavedNetwork:
 
     @torch.no_grad()
     def score(self, p4: ArrayLike, kind: ArrayLike, variables: ArrayLike) -> NDArray[Any]:
-        arrays = self.network.layout.checked(p4, kind, variables)
-        chunks = zip(*(torch.from_numpy(a).split(EVENTS_PER_PASS) for a in arrays), strict=True)
-        logits = [self.network(*self.network.prepare(*chunk)).logit for chunk in chunks]
+        logits = [self.network(*each).logit for each in self._passes(p4, kind, variables)]
         return torch.cat(logits).double().sigmoid().numpy()
+
+    @torch.no_grad()
+    def assign(
+        self, p4: ArrayLike, kind: ArrayLike, variables: ArrayLike, process: str
+    ) -> dict[str, NDArray[Any]]:
+        """If the events are of `process`: the likeliest `tree`, and each role's slot or -1."""
+        if process not in (known := [each.name for each in self.network.layout.processes]):
+            raise InputError(f"this model assigns jets for {', '.join(known) or 'no process'}")
+        parts = (self.network.inspect_events(*each) for each in self._passes(p4, kind, variables))
+        columns = torch.cat([part[f"assignment_{process}"] for part in parts]).numpy().T
+        roles = self.metadata["dataset"]["processes"][process]["roles"]
+        return dict(zip(["tree", *roles], columns, strict=True))
+
+    def _passes(self, *raw: ArrayLike) -> Iterator[tuple[torch.Tensor, ...]]:
+        arrays = self.network.layout.checked(*raw)
+        chunks = zip(*(torch.from_numpy(a).split(EVENTS_PER_PASS) for a in arrays), strict=True)
+        return (self.network.prepare(*chunk) for chunk in chunks)

@@ -42,13 +42,14 @@ _KERNELS = (
 _DENSE = (
     f"{_NORMALIZED} {_KERNELS} models/dense.py models/dense_kernel.py models/kernels/products.py"
 )
+_INVARIANT = f"{_EVERY_NETWORK} models/invariants.py"
 _SHARED_SOURCES = {
     "lbn": f"{_DENSE} models/lorentz.py",
     "dnn": _DENSE,
     "mlp": _DENSE,
     "gnn": f"{_NORMALIZED} {_KERNELS}",
-    "transformer": f"{_EVERY_NETWORK} physics/decay_tree.py",
-    "lgatr": f"{_EVERY_NETWORK} models/transformer/features.py",
+    "transformer": f"{_INVARIANT} physics/decay_tree.py physics/matching.py",
+    "lgatr": _INVARIANT,
     "own": _EVERY_NETWORK,
     "bdt": "training/fit_trees.py",
 }

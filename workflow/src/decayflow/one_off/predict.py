@@ -76,13 +76,26 @@ def _score(
                 ids = ak.to_numpy(events.event_id)
                 kept = np.isin(ak.to_numpy(batch.events.event_id), ids)
                 if len(events):
-                    score = model.score(view.p4, view.kind, variables.reshape(-1, len(events)).T)
-                    columns = {
+                    inputs = view.p4, view.kind, variables.reshape(-1, len(events)).T
+                    columns: dict[str, Any] = {
                         "file": [str(path)] * len(ids),
                         "entry": first + np.flatnonzero(kept),
                     }
-                    weight = ak.to_numpy(events.weight)
-                    yield pa.table(columns | {"event_id": ids, "weight": weight, "score": score})
+                    columns |= {"event_id": ids, "weight": ak.to_numpy(events.weight)}
+                    columns["score"] = model.score(*inputs)
+                    yield pa.table(columns | _assignment(model, inputs, process or signal))
                 first += len(kept)
     watch.complain(files)
     refuse_empty(total, ", ".join(map(str, files)))
+
+
+def _assignment(model: Any, inputs: tuple[Any, ...], process: str) -> dict[str, pa.Array]:
+    """The object in each role, by name, if the model can tell for this process."""
+    dataset = model.metadata["dataset"]
+    about = dataset["processes"].get(process)
+    if model.metadata["job"]["model"] != "transformer" or not (about and about["trees"]):
+        return {}
+    found, names = model.assign(*inputs, process), pa.array(dataset["slots"])
+    return {"tree": pa.array(found.pop("tree"))} | {
+        role: names.take(pa.array(slots, mask=slots < 0)) for role, slots in found.items()
+    }

@@ -2,10 +2,10 @@ import torch
 from torch import Tensor
 
 from decayflow.errors import InputError
+from decayflow.models import invariants
 from decayflow.models.inputs import Layout
 from decayflow.models.lgatr.settings import LGATrSettings
 from decayflow.models.network import Network, Prediction
-from decayflow.models.transformer import features
 
 UNIT_GEV = 100.0
 # The time axis and the beam, which break the symmetry as a detector does.
@@ -29,7 +29,7 @@ class LGATr(Network):
             in_v_channels=1 + len(REFERENCES),
             hidden_v_channels=settings.vectors,
             out_v_channels=0,
-            in_s_channels=features.OBJECT_COLUMNS + layout.variables,
+            in_s_channels=invariants.OBJECT_COLUMNS + layout.variables,
             hidden_s_channels=settings.width,
             out_s_channels=1,
             num_heads=settings.heads,
@@ -37,7 +37,7 @@ class LGATr(Network):
 
     def prepare(self, p4: Tensor, kind: Tensor, variables: Tensor) -> tuple[Tensor, ...]:
         standardized = self.standardize(self.columns(p4, kind, variables))
-        return *features.objects_of(p4, kind), standardized
+        return *invariants.objects_of(p4, kind), standardized
 
     def forward(
         self, p4: Tensor, objects: Tensor, present: Tensor, variables: Tensor

@@ -17,7 +17,7 @@ class Linear(nn.Linear):
 
     def forward(self, values: Tensor) -> Tensor:
         flat = torch.addmm(self.bias[:, None], self.weight, values.flatten(1))
-        return flat.view(-1, *values.shape[1:])
+        return flat.unflatten(1, values.shape[1:])
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:

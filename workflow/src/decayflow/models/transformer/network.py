@@ -4,16 +4,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from decayflow.models import invariants
 from decayflow.models.inputs import Layout
 from decayflow.models.network import Network, Prediction
-from decayflow.models.transformer import features
 from decayflow.models.transformer.encoder import FORBIDDEN, Encoder, two_layers
-from decayflow.models.transformer.grammar import JET, LOST, Array, Grammar
+from decayflow.models.transformer.grammar import JET, Array, Grammar
 from decayflow.models.transformer.parse import Parse, constant
 from decayflow.models.transformer.scores import LeafScores, MassScores
 from decayflow.models.transformer.settings import TransformerSettings
 from decayflow.physics.decay_tree import DecayTrees
+from decayflow.physics.matching import invert
 from decayflow.training.data import Events
+
+USUAL_OBJECTS = 8
 
 
 class DecayTransformer(Network):
@@ -28,9 +31,9 @@ class DecayTransformer(Network):
         self.processes = {p.name: DecayTrees(p.trees) for p in layout.processes}
         self.parse = Parse(Grammar(list(self.processes.values()), layout.slot_names))
         grammar, width = self.parse.grammar, settings.width
-        inputs = features.OBJECT_COLUMNS + layout.variables
+        inputs = invariants.OBJECT_COLUMNS + layout.variables
         sizes = width, settings.layers, settings.heads, settings.pair_width
-        self.encoder = Encoder(inputs, features.PAIR_COLUMNS, *sizes)
+        self.encoder = Encoder(inputs, invariants.PAIR_COLUMNS, *sizes)
         self.leaves, self.masses = LeafScores(self.parse, width), MassScores(self.parse)
         self.head = two_layers(width + len(grammar.trees), width, 1)
         # A lepton's slot is never masked: its leaf may have no other way to be empty.
@@ -41,7 +44,7 @@ class DecayTransformer(Network):
 
     def prepare(self, p4: Tensor, kind: Tensor, variables: Tensor) -> tuple[Tensor, ...]:
         standardized = self.standardize(self.columns(p4, kind, variables))
-        return *features.objects_of(p4, kind), standardized
+        return *invariants.objects_of(p4, kind), standardized
 
     def forward(self, *prepared: Tensor) -> Prediction:
         pooled, scores = self._scores(*prepared)
@@ -57,11 +60,11 @@ class DecayTransformer(Network):
         p4, objects, present, variables = (
             each.permute(*range(each.dim())[::-1]).contiguous() for each in prepared
         )
-        pairs = features.pair_columns(p4, eta=objects[1])
+        pairs = invariants.pair_columns(p4, eta=objects[1])
         objects = torch.cat([objects, variables[:, None].expand(-1, *present.shape)])
         tokens = self.encoder(objects, pairs, present).float()
         with torch.autocast(tokens.device.type, enabled=False):
-            pooled = (tokens * present).sum(1) / self.layout.slots**0.5
+            pooled = (tokens * present).sum(1) / USUAL_OBJECTS**0.5
             leaves = self.leaves(tokens, pooled, present | ~self.optional)
             return pooled, torch.cat([leaves, self.masses(self.parse.momenta(p4))])
 
@@ -74,16 +77,21 @@ class DecayTransformer(Network):
         for number, found in enumerate(grammar.trees):
             name, trees = list(self.processes.items())[found.process]
             chosen = np.flatnonzero((process == name) & (tree == found.number))
-            holds = role[chosen, None] == np.arange(len(trees.roles))[:, None]
-            own = self.parse.rows_of(number, np.where(holds.any(2), holds.argmax(2), LOST))
+            own = self.parse.rows_of(number, invert(role[chosen], len(trees.roles)))
             known = (own >= 0).all(1)
             rows[chosen[known], 0] = self.parse.rows + number
             rows[chosen[known], 1 : 1 + own.shape[1]] = own[known]
             widest = max(widest, 1 + own.shape[1])
         return rows[:, :widest].copy()
 
-    def assign(self, process: str, *prepared: Tensor) -> tuple[Array, Array]:
-        return self.parse.best(self._scores(*prepared)[1], list(self.processes).index(process))
+    def inspect_events(self, *prepared: Tensor) -> dict[str, Tensor]:
+        """Under each process's hypothesis, (B, 1 + roles): the likeliest tree, and its slots."""
+        _, scores = self._scores(*prepared)
+        found = {name: self.parse.best(scores, n) for n, name in enumerate(self.processes)}
+        return {
+            f"assignment_{name}": torch.from_numpy(np.column_stack(parts).astype(np.int8))
+            for name, parts in found.items()
+        }
 
 
 def build(model: str, settings: TransformerSettings, layout: Layout) -> DecayTransformer:

@@ -79,7 +79,7 @@ class Parse(nn.Module):
             )
             total = combine((first + second).unflatten(0, (len(part.masks), -1)))
             found.append(total + own[number] if part.pid else total)
-        return torch.cat([found[tree.parts[-1]] for tree in self.grammar.trees])
+        return torch.cat([combine(found[tree.parts[-1]][None]) for tree in self.grammar.trees])
 
     def best(self, scores: Tensor, process: int) -> tuple[Array, Array]:
         """The tree (B,) and slots (B, roles) of the best of the most complete assignments."""

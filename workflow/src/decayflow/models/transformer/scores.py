@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from decayflow.models.invariants import log_mass
 from decayflow.models.transformer.encoder import FORBIDDEN, Linear
-from decayflow.models.transformer.features import log_mass
 from decayflow.models.transformer.grammar import LOST, Array
 from decayflow.models.transformer.parse import Parse, constant
 
@@ -64,7 +64,7 @@ class MassScores(nn.Module):
     def forward(self, momenta: Tensor) -> Tensor:
         """(4, resonances' rows, B) to (rows, B)."""
         per_log = (KNOTS - 1) / math.log(HEAVIEST / LIGHTEST)
-        place = ((log_mass(momenta) - math.log(LIGHTEST)) * per_log).clamp(0, KNOTS - 1.001)
+        place = ((log_mass(momenta) - math.log(LIGHTEST)) * per_log).clamp(0.0, KNOTS - 1.001)
         below = place.floor()
         knot, curves = (below.long() + self.first_knot).flatten(), self.heights @ self.bumps
         left, right = (curves.flatten()[n:].gather(0, knot).view_as(place) for n in (0, 1))
