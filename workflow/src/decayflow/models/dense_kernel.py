@@ -42,7 +42,7 @@ class Stack(torch.autograd.Function):
         # Rows a multiple of 4 kB apart would compete for the same lines of the cache.
         stride = -(-events // threads // 32) * 32 + 48
         # torch aligns its memory with those lines.
-        kept = torch.empty(threads, 2, layers + 1, width, stride).numpy()
+        kept = torch.empty(threads, layers + 3, width, stride).numpy()
         given = torch.empty(threads, -(-rows.shape[1] // BLOCK) * BLOCK, stride).numpy()
         sums = np.empty((layers, threads, 2, width), np.float32)
         moments = np.empty((2, layers, width), np.float32)
@@ -89,6 +89,22 @@ def _expm1(x: Any) -> Any:
     return result
 
 
+@inner
+def _activate(
+    values: Array, out: Array, own: int, moments: Any, scale: Any, shift: Any, elu: bool
+) -> None:
+    """Of one channel, with its mean and variance."""
+    centre, gain = moments[0], np.float32(scale / np.sqrt(moments[1] + EPSILON))
+    if elu:
+        for e in range(own):
+            x = (values[e] - centre) * gain + shift
+            out[e] = _expm1(x) if x < ZERO else x
+    else:
+        for e in range(own):
+            x = (values[e] - centre) * gain + shift
+            out[e] = ZERO if x < ZERO else x
+
+
 def _forward(
     part: int,
     rows: Array,
@@ -100,17 +116,17 @@ def _forward(
     elu: bool,
     logits: Array,
 ) -> None:
-    """Fills `kept` with each layer's values before and after normalisation and activation."""
+    """Fills `kept` with each layer's values before normalisation; its last three are scratch."""
     layers, threads, _, width = sums.shape
     events, inputs = rows.shape
     start, stop = events * part // threads, events * (part + 1) // threads
-    own, before, after = stop - start, kept[part, 0], kept[part, 1]
+    own, before, after = stop - start, kept[part], kept[part, layers]
     for k in range(given.shape[1]):
         for e in range(own):
             given[part, k, e] = rows[start + e, k] if k < inputs else ZERO
     for layer in range(layers):
         weight, scale, shift = _layer_of(flat, layer, inputs, width)
-        mix(weight, after[layer - 1] if layer else given[part], before[layer], own)
+        mix(weight, after if layer else given[part], before[layer], own)
         for c in range(width):
             values, total, squares = before[layer, c], ZERO, ZERO
             for e in range(own):
@@ -129,22 +145,14 @@ def _forward(
                 size = events * (other + 1) // threads - events * other // threads
                 offset = sums[layer, other, 0, c] - mean
                 variance += (sums[layer, other, 1, c] + size * offset * offset) / events
+            found = np.float32(mean), np.float32(variance)
             if part == 0:
-                moments[0, layer, c], moments[1, layer, c] = mean, variance
-            centre, gain = np.float32(mean), np.float32(scale[c] / np.sqrt(variance + EPSILON))
-            values, out, bias = before[layer, c], after[layer, c], shift[c]
-            if elu:
-                for e in range(own):
-                    x = (values[e] - centre) * gain + bias
-                    out[e] = _expm1(x) if x < ZERO else x
-            else:
-                for e in range(own):
-                    x = (values[e] - centre) * gain + bias
-                    out[e] = ZERO if x < ZERO else x
+                moments[0, layer, c], moments[1, layer, c] = found
+            _activate(before[layer, c], after[c], own, found, scale[c], shift[c], elu)
     result = logits[start:stop]
     result[:] = flat[-1]
     for c in range(width):
-        out, factor = after[layers - 1, c], flat[c - width - 1]
+        out, factor = after[c], flat[c - width - 1]
         for e in range(own):
             result[e] += factor * out[e]
 
@@ -166,11 +174,15 @@ def _backward(
     layers, threads, _, width = sums.shape
     events, inputs = rows.shape
     start, stop = events * part // threads, events * (part + 1) // threads
-    own, before, after, d_own = stop - start, kept[part, 0], kept[part, 1], d_flat[part]
-    slopes, spare, d_given = before[layers], after[layers], d_logits[start:stop]
+    own, before, after, d_own = stop - start, kept[part], kept[part, layers], d_flat[part]
+    slopes, spare, d_given = kept[part, -2], kept[part, -1], d_logits[start:stop]
     d_own[-1] = d_given.sum()
+    _, scale, shift = _layer_of(flat, layers - 1, inputs, width)
     for c in range(width):
-        out, slope, factor, total = after[layers - 1, c], slopes[c], flat[c - width - 1], ZERO
+        _activate(
+            before[layers - 1, c], after[c], own, moments[:, layers - 1, c], scale[c], shift[c], elu
+        )
+        out, slope, factor, total = after[c], slopes[c], flat[c - width - 1], ZERO
         for e in range(own):
             total += d_given[e] * out[e]
             slope[e] = factor * d_given[e]
@@ -180,7 +192,7 @@ def _backward(
         weight, scale, _ = _layer_of(flat, layer, inputs, width)
         d_weight, d_scale, d_shift = _layer_of(d_own, layer, inputs, width)
         for c in range(width):
-            values, out, slope = before[layer, c], after[layer, c], slopes[c]
+            values, out, slope = before[layer, c], after[c], slopes[c]
             centre, total, moment = moments[0, layer, c], ZERO, ZERO
             for e in range(own):
                 x = slope[e] * (ONE if out[e] > ZERO else below_zero * (out[e] + ONE))
@@ -198,7 +210,20 @@ def _backward(
             values, slope, centre = before[layer, c], slopes[c], moments[0, layer, c]
             for e in range(own):
                 slope[e] = gain * (slope[e] - offset - tilt * (values[e] - centre))
-        cross(slopes, after[layer - 1] if layer else given[part], d_weight, own)
+        if layer:
+            # Computing them again is quicker than fetching them from beyond the cache.
+            _, scale, shift = _layer_of(flat, layer - 1, inputs, width)
+            for c in range(width):
+                _activate(
+                    before[layer - 1, c],
+                    after[c],
+                    own,
+                    moments[:, layer - 1, c],
+                    scale[c],
+                    shift[c],
+                    elu,
+                )
+        cross(slopes, after if layer else given[part], d_weight, own)
         if layer or len(d_rows):
             result = spare if layer else np.empty_like(given[part])
             mix(weight.T, slopes, result, own)
