@@ -143,6 +143,14 @@ studies:
             learning_rate: [0.03, 0.05, 0.1]
             min_child_weight: [1, 10, 30]
         train_fractions: *fractions
+      transformer: &transformer # ours; see docs/transformer.md
+        label: Transformer
+        settings:
+          width: {default: 32, smoke: 16, paper: 64}
+          layers: {default: 3, smoke: 1, paper: 4}
+          epochs: {smoke: 10, quick: 30, default: 20}
+          batch_size: {smoke: 32, quick: 128, reference: 256, paper: 512}
+        train_fractions: *fractions
 
   tth_reco:
     title: ttH against ttbb, as data would pose it
@@ -157,12 +165,14 @@ studies:
       leptons: {pt: 20, eta: 2.1, min: 1}
       jets: {pt: 25, eta: 2.4, min: 6}
     objects: [jet, jet, jet, jet, jet, jet, lepton, neutrino]
+    max_jets: 8
     variable_sets: [lbn]
     seeds: *seeds
     models:
       lbn: {<<: *lbn, ordering: pt}
       dnn: {<<: *dnn, ordering: pt, inputs: [low, combined], settings_for: {}}
-      bdt: {<<: *tuned_bdt, ordering: pt, inputs: [low, combined]}
+      bdt: {<<: *tuned_bdt, ordering: pt, inputs: [low, combined, all_jets]}
+      transformer: &on_all_jets {<<: *transformer, inputs: [low, all_jets]}
 
   decay_2hdm: &decay
     title: The 2HDM cascade against top pairs
@@ -179,6 +189,7 @@ studies:
       jets: {pt: 20, eta: 2.5, min: 4}
     expected_efficiency: {two_hdm: 0.145, ttbar: 0.143}
     objects: [lepton, met, bjet, bjet, light_jet, light_jet]
+    max_jets: 8
     variables: # write neutrino for met to use the solved p_z
       m_bb: mass(bjet1 + bjet2)
       m_lvbb: mass(lepton1 + met + bjet1 + bjet2)
@@ -186,7 +197,7 @@ studies:
       m_bbWW: mass(lepton1 + met + bjet1 + bjet2 + light_jet1 + light_jet2)
     reproduces: decay_2hdm
     seeds: *seeds
-    # The report finds the paper's table and claims by these six names.
+    # The report finds the paper's table and claims by the first six names.
     models: &decay_models
       gnn: # the authors' optimiser and schedule, with smaller batches where events are few
         alpha:
@@ -238,7 +249,7 @@ studies:
         model: bdt
         label: Tuned BDT
         enabled: *not_smoke
-        inputs: *two_inputs
+        inputs: [low, combined, all_jets]
         ordering: pt
         train_fractions: *decay_fractions
       mlp_tuned:
@@ -255,6 +266,7 @@ studies:
             learning_rate: [1e-3, 3e-3, 1e-2]
             weight_decay: [1e-2, 0.1, 0.3, 1]
         train_fractions: *decay_fractions
+      transformer: {<<: *on_all_jets, train_fractions: *decay_fractions}
 
   decay_zprime:
     <<: *decay

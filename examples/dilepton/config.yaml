@@ -27,6 +27,7 @@ studies:
       leptons: {pt: 20, eta: 2.5, min: 2}
     # MET stands for both neutrinos. An event with two jets leaves the third slot empty.
     objects: [lepton, lepton, met, jet, jet, jet]
+    max_jets: 5
     variables:
       m_ll: mass(lepton1 + lepton2)
       m_visible: mass(lepton1 + lepton2 + jet1 + jet2)
@@ -37,3 +38,6 @@ studies:
       gnn:
         alpha: 3
         settings: {width: 32, epochs: 15, batch_size: 64, optimizer: adamw, learning_rate: 3e-3}
+      transformer:
+        inputs: all_jets
+        settings: {batch_size: 64}

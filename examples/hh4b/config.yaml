@@ -30,3 +30,6 @@ studies:
         settings: {combinations: 6, layers: 2, width: 32, epochs: 15, batch_size: 32, learning_rate: 3e-3}
       bdt:
         inputs: [combined, all_jets]
+      transformer:
+        inputs: all_jets
+        settings: {batch_size: 64}

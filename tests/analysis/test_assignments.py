@@ -53,3 +53,19 @@ def test_only_swaps_that_leave_the_tree_unchanged_count_as_right():
 def test_a_rate_has_its_binomial_error():
     rate = weighted_ratio(np.arange(500) < 100, np.arange(500) < 400, np.full(500, 0.3))
     assert rate == pytest.approx((0.25, np.sqrt(0.25 * 0.75 / 400)))
+
+
+def test_a_b_jet_with_the_other_lepton_is_wrong():
+    trees = DecayTrees(["[t -> b1 (W -> lep1 nu1)] [t -> b2 (W -> lep2 nu2)]"])
+    guesses, tree = np.array([[3, 1, 2, 4, 0, -1], [4, 1, 2, 3, 0, -1]]), np.zeros(2)
+    events = {"tree": tree, "slots": np.array([[3, 0, 2, 4, 1, -1]] * 2), "complete": tree == 0}
+    found = Assignments("tops", trees, events, {"guess": (tree, guesses)})
+    assert list(found.is_right("guess")) == [False, True]
+
+
+def test_the_fit_never_picks_a_tree_that_it_has_no_peaks_for():
+    p4 = np.random.default_rng(1).random((20, 2, 4)) * 20 + [90, 0, 0, 0]
+    known = {"p4": p4, "kind": np.full((20, 2), 3), "slots": np.tile([0, 1], (20, 1))}
+    trees = DecayTrees(["[W -> q1 q2]", "[Z -> q1 q2]"])
+    fit = MassFit(trees, ["jet"] * 2, known | {"tree": np.arange(20) > 1}, with_tags=False)
+    assert (fit.assign(p4, known["kind"])[0] == 1).all()

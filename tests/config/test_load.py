@@ -31,6 +31,9 @@ def test_every_scale_loads_and_they_grow(raw_config):
         ("studies.lbn.events", True, "lbn.events: must be a number"),
         ("studies.lbn.events", {"smoke": 5}, "lbn.events: has no value for scale quick"),
         ("studies.lbn.signal", "higgs", "studies.lbn: no process 'higgs'; there are tth, ttbb"),
+        ("studies.decay_2hdm.max_jets", 30, "models.transformer: 30 jets .* lower max_jets"),
+        ("studies.lbn.models.transformer.inputs", "all_jets", "would learn the true jets"),
+        ("studies.lbn.models.transformer.ordering", "gen", "takes jets in any order"),
         ("studies.lbn.objects", ["photon"], "lbn.objects.0: should be 'lepton', 'met'"),
         ("studies.lbn.variables.x", "mass(jet9)", "variables.x: no object 'jet9'; use"),
         (

@@ -14,6 +14,7 @@ from decayflow.models.settings import make_settings
 from decayflow.models.transformer.grammar import LOST, Grammar
 from decayflow.models.transformer.parse import Parse
 from decayflow.physics.decay_tree import DecayTrees, leaves, resonances
+from decayflow.physics.matching import invert
 from decayflow.training.data import Events
 
 TOPS = "[t -> b_lep (W -> lep nu)] [t -> b_had (W -> q1 q2)]"
@@ -86,7 +87,8 @@ def test_sums_and_maxima_are_those_over_every_assignment(texts, slots):
     lost = (assignments == LOST).sum(1)
     totals[:, lost > lost.min()] = -np.inf
     tree, chosen = np.divmod(totals.reshape(-1, 4).argmax(0), len(assignments))
-    np.testing.assert_equal(parse.best(torch.from_numpy(scores), 0), (tree, assignments[chosen]))
+    found = parse.best(torch.from_numpy(scores), torch.ones(len(slots), 4, dtype=bool), 0)
+    np.testing.assert_equal(found, (tree, assignments[chosen]))
 
 
 def test_too_many_jets_are_refused_with_the_setting_to_change():
@@ -142,18 +144,30 @@ def test_empty_slots_change_nothing_and_take_no_role(events):
     assert np.array_equal((slots == LOST).sum(1), kind[:, 5] == 0)
 
 
-def test_the_likelihoods_of_all_true_assignments_add_up_to_one(events):
+@pytest.mark.parametrize(("process", "texts"), [("tops", [TOPS]), ("cascade", CASCADES)])
+def test_the_likelihoods_of_all_trees_and_assignments_add_up_to_one(events, process, texts):
     network = network_for(4)
-    assignments = np.array(
-        list(every_assignment(DecayTrees([TOPS]), list(network.layout.slot_names)))
-    )
-    role = np.full((len(assignments), 7), -1)
-    np.put_along_axis(role, assignments, np.arange(6)[None], axis=1)
-    known = {"process": np.full(len(role), "tops"), "tree": 0 * role[:, 0], "role": role[:, :6]}
-    known["tree"][-1] = -1
+    slots = np.array(list(every_assignment(DecayTrees(texts), list(network.layout.slot_names))))
+    # An event without truth comes first.
+    tree = np.r_[-1, np.repeat(range(len(texts)), len(slots))]
+    role = invert(np.vstack([slots[:1], *[slots] * len(texts)]), 6)
+    known = {"process": np.full(len(tree), process), "tree": tree, "role": role}
     rows = network.side_targets(Events(**dict.fromkeys(Events.__dataclass_fields__) | known))
-    assert (rows[-1] == -1).all()
-    known["tree"][-1] = 0
-    rows = network.side_targets(Events(**dict.fromkeys(Events.__dataclass_fields__) | known))
-    costs = predict(network, *events)[0].costs.detach().numpy()
-    np.testing.assert_allclose(np.exp(-(costs[:, rows] * (rows >= 0)).sum(2)).sum(1), 1, atol=1e-4)
+    assert (rows[0] == -1).all()
+    costs = predict(network, *events)[0].costs.detach().numpy()[:, rows[1:]] * (rows[1:] >= 0)
+    np.testing.assert_allclose(np.exp(-costs.sum(2)).sum(1), 1, atol=1e-4)
+
+
+def test_met_counts_only_in_a_resonance_with_all_the_neutrinos():
+    parse = Parse(Grammar([DecayTrees([f"[Zp -> {DILEPTON}]"])], ["met", "lepton1", "lepton2"]))
+    with_met = parse.part_of[parse.leaf_rows :][parse.members[:, 0] > 0]
+    assert {parse.grammar.parts[part].pid for part in with_met} == {32}
+
+
+@pytest.mark.parametrize(("filled", "expected"), [([True, False], 0), ([False, False], LOST)])
+def test_an_empty_lepton_slot_takes_no_role(filled, expected):
+    parse = Parse(Grammar([DecayTrees(["lep"])], ["lepton1", "lepton2"]))
+    present = torch.tensor(filled)[:, None]
+    scores = torch.tensor([[0.0], [5.0]]) + parse.vetoes(present)
+    assert parse.log_sums(scores).item() == 0
+    assert parse.best(scores, present, 0)[1].item() == expected

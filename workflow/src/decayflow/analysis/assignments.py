@@ -14,7 +14,7 @@ from decayflow.physics.decay_tree import DecayTrees
 from decayflow.physics.matching import invert
 from decayflow.physics.neutrino import solve_neutrino
 
-METHODS = TRANSFORMER, MASSES, MASSES_AND_TAGS = "Transformer", "χ² fit", "χ² fit with b-tags"
+METHODS = TRANSFORMER, FIT, FIT_WITHOUT_TAGS = "Transformer", "χ² fit", "χ² fit without b-tags"
 COLUMNS = ("p4", "kind", "tree", "role", "matched")
 
 Assignment = tuple[Array, Array]  # The tree (events,) and the slots (events, roles).
@@ -36,12 +36,12 @@ class Assignments:
         return np.isin(self.events["kind"], (B_JET, JET)).sum(1)
 
     def is_right(self, method: str) -> Array:
-        """Every jet has its true role, but for swaps that leave the tree unchanged."""
+        """Every jet and lepton has its true role, but for swaps that leave the tree unchanged."""
         (tree, slots), (true_tree, true_slots) = self.by_method[method], self.truth
-        jets, right = self.trees.roles_seen_as(*JET_ROLES), np.zeros(len(tree), bool)
+        seen, right = self.trees.roles_seen_as("lepton", *JET_ROLES), np.zeros(len(tree), bool)
         for number, symmetries in enumerate(self.trees.symmetries):
             for order in symmetries:
-                same = (slots[:, order] == true_slots)[:, jets].all(1)
+                same = (slots[:, order] == true_slots)[:, seen].all(1)
                 right |= same & (tree == number) & (true_tree == number)
         return right & self.events["complete"]
 
@@ -60,9 +60,10 @@ def assignments_of(model: Configuration) -> Iterator[Assignments]:
         known = {name: values[known["complete"]] for name, values in known.items()}
         found = inspection[f"assignment_{process}"][test["process"] == process]
         by_method = {TRANSFORMER: (found[:, 0], found[:, 1:])}
-        for method in (MASSES, MASSES_AND_TAGS):
-            fit = MassFit(trees, slots, known, with_tags=method == MASSES_AND_TAGS)
-            by_method[method] = fit.assign(events["p4"], events["kind"])
+        for method in (FIT, FIT_WITHOUT_TAGS):
+            fit = MassFit(trees, slots, known, with_tags=method == FIT)
+            if not fit.unknown.all():
+                by_method[method] = fit.assign(events["p4"], events["kind"])
         yield Assignments(process, trees, events, by_method)
 
 

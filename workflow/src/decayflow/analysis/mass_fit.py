@@ -7,7 +7,7 @@ from decayflow.analysis.statistics import Array
 from decayflow.events.objects import B_JET
 from decayflow.models.network import EVENTS_PER_PASS
 from decayflow.models.transformer.encoder import FORBIDDEN
-from decayflow.models.transformer.grammar import LOST, Grammar
+from decayflow.models.transformer.grammar import LOST, Grammar, measured_roles
 from decayflow.models.transformer.parse import Parse
 from decayflow.physics.decay_tree import DecayTrees
 from decayflow.physics.kinematics import mass
@@ -15,6 +15,8 @@ from decayflow.physics.kinematics import mass
 # So that a bad fit still ranks above an incomplete one.
 LARGEST_TERM = 500.0
 NARROWEST_GEV = 1.0
+# With fewer known events, a tree has no peaks to fit.
+FEWEST_EVENTS = 5
 
 
 class MassFit:
@@ -27,12 +29,16 @@ class MassFit:
         self.parse = parse = Parse(Grammar([trees], slots))
         self.peak, self.width = np.zeros((2, parse.rows, 1))
         self.tagging = np.full((parse.rows, 1), 0.5)
+        self.unknown = np.zeros((parse.rows, 1), bool)
         for number, tree in enumerate(parse.grammar.trees):
             own = {name: values[known["tree"] == number] for name, values in known.items()}
-            for index in set(tree.parts) & set(parse.sizes) if len(own["tree"]) else ():
+            if len(own["tree"]) < FEWEST_EVENTS:
+                self.unknown[np.isin(parse.part_of, tree.parts)] = True
+                continue
+            for index in set(tree.parts) & set(parse.sizes):
                 part, rows = parse.grammar.parts[index], parse.part_of == index
-                held = own["slots"][:, part.roles]
                 if part.pid:
+                    held = own["slots"][:, measured_roles(trees, part.roles)]
                     low, peak, high = np.quantile(masses(own["p4"], held), [0.25, 0.5, 0.75])
                     # That of a Gaussian with these quartiles.
                     self.peak[rows], self.width[rows] = (
@@ -40,26 +46,30 @@ class MassFit:
                         max((high - low) / 1.35, NARROWEST_GEV),
                     )
                 elif with_tags:
-                    tagged = np.take_along_axis(own["kind"], held, 1) == B_JET
+                    tagged = (
+                        np.take_along_axis(own["kind"], own["slots"][:, part.roles], 1) == B_JET
+                    )
                     self.tagging[rows] = (tagged.sum() + 0.5) / (len(tagged) + 1)
 
     def assign(self, p4: Array, kind: Array) -> tuple[Array, Array]:
         """The tree (events,) and the slots (events, roles)."""
         cuts = range(EVENTS_PER_PASS, len(p4), EVENTS_PER_PASS)
-        scores = map(self._scores, np.split(p4, cuts), np.split(kind, cuts))
-        trees, slots = zip(*(self.parse.best(each, 0) for each in scores), strict=True)
+        trees, slots = zip(*map(self._best, np.split(p4, cuts), np.split(kind, cuts)), strict=True)
         return np.concatenate(trees), np.concatenate(slots)
 
-    def _scores(self, p4: Array, kind: Array) -> torch.Tensor:
-        """-χ² / 2, and the logarithm of each tag's probability."""
+    def _best(self, p4: Array, kind: Array) -> tuple[Array, Array]:
+        """By -χ² / 2 and the logarithm of each tag's probability."""
         parse, split = self.parse, self.parse.leaf_rows
         seen, rate = kind.T[parse.slot_of], self.tagging[:split]
-        leaves = np.log(np.where(seen == B_JET, rate, 1 - rate)) + FORBIDDEN * (seen == 0)
+        leaves = np.log(np.where(seen == B_JET, rate, 1 - rate))
         leaves[parse.slot_of == LOST] = 0
         peak, width = self.peak[split:], self.width[split:]
-        pulls = (mass(parse.holds[split:] @ p4).T - peak) / np.where(width > 0, width, np.inf)
+        pulls = (mass(parse.counted[split:] @ p4).T - peak) / np.where(width > 0, width, np.inf)
         terms = np.minimum(pulls**2, LARGEST_TERM) * parse.is_complete()[:, None]
-        return torch.from_numpy(np.concatenate([leaves, -terms / 2]))
+        scores = torch.from_numpy(np.concatenate([leaves, -terms / 2]) + FORBIDDEN * self.unknown)
+        present = torch.from_numpy(kind.T > 0)
+        scores[:split] += parse.vetoes(present)
+        return parse.best(scores, present, 0)
 
 
 def masses(p4: Array, slots: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from decayflow.analysis.assignments import MASSES, METHODS, TRANSFORMER, Assignments, assignments_of
+from decayflow.analysis.assignments import FIT, METHODS, TRANSFORMER, Assignments, assignments_of
 from decayflow.analysis.results import Configuration, StudyResults, best_of
 from decayflow.analysis.statistics import Array, Estimate
 from decayflow.analysis.table import Cell, Table
@@ -74,18 +74,19 @@ def weighted_ratio(above: Array, below: Array, weight: Array) -> Estimate | None
 
 def _rates(found: Assignments) -> Iterator[list[Cell]]:
     complete, jets = found.events["complete"], found.jets
-    right = {method: found.is_right(method) for method in METHODS}
+    right = {method: found.is_right(method) for method in found.by_method}
     groups = {"all": jets >= 0}
     if len(counts := np.unique(jets[complete])) > 1:
         groups |= {str(count): jets == count for count in counts}
     for name, members in groups.items():
         weight = found.events["weight"] * members
+        rates = {key: weighted_ratio(100.0 * each, complete, weight) for key, each in right.items()}
         yield [
             name,
             int((complete & members).sum()),
             weighted_ratio(100.0 * complete, members, weight),
-            *(weighted_ratio(100.0 * right[method], complete, weight) for method in METHODS),
-            weighted_ratio(right[TRANSFORMER], right[MASSES], weight),
+            *map(rates.get, METHODS),
+            weighted_ratio(right[TRANSFORMER], right[FIT], weight) if FIT in right else None,
         ]
 
 

@@ -1,5 +1,6 @@
 """The whole configuration, and the checks that span its parts."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,6 +9,8 @@ from decayflow.config.base import Count, Name, OneOrMore, Positive, PositiveCoun
 from decayflow.config.experiments import Comparison
 from decayflow.config.process import Detector, Process
 from decayflow.config.recipe import Acceptance, Recipe
+from decayflow.errors import InputError
+from decayflow.models.transformer.grammar import Grammar
 from decayflow.physics.decay_tree import DecayTrees
 
 Scale = Literal["smoke", "quick", "reference", "paper"]
@@ -48,6 +51,17 @@ class Study(Recipe, Comparison):
                 f"it keeps. Set {' and '.join(needed)}; that simulates new events"
             )
         return self
+
+
+def _check_transformer(study: Study, inputs: Sequence[str], trees: list[DecayTrees]) -> None:
+    if not trees:
+        raise ValueError("needs a process with a tree")
+    slots = study.slots
+    if "all_jets" in inputs:
+        if "matched_jet" in study.objects and (study.variables or study.variable_sets):
+            raise ValueError("all_jets would learn the true jets from variables of matched_jet")
+        slots = ["jet"] * study.max_jets + [slot for slot in slots if "jet" not in slot]
+    Grammar(trees, slots)
 
 
 class Validation(Strict):
@@ -101,8 +115,12 @@ class Config(Strict):
                 raise ValueError(
                     f"studies.{name}.models.{key}.alpha: above 0 needs processes with a tree"
                 )
-        if study.trains("transformer") and not any(process.tree for process in processes.values()):
-            raise ValueError(f"studies.{name}.models: transformer needs a process with a tree")
+            if experiment.model == "transformer":
+                trees = [DecayTrees(each.tree) for each in processes.values() if each.tree]
+                try:
+                    _check_transformer(study, experiment.inputs, trees)
+                except (ValueError, InputError) as error:
+                    raise ValueError(f"studies.{name}.models.{key}: {error}") from None
         if "gen" in self.views(name) and (
             study.selection.match.required != "partons"
             or len(set().union(*(DecayTrees(p.tree).role_swaps for p in processes.values()))) > 1

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from decayflow.analysis.assignments import (
-    MASSES,
+    FIT,
     TRANSFORMER,
     Assignment,
     Assignments,
@@ -17,6 +17,7 @@ from decayflow.analysis.statistics import Array
 from decayflow.events.objects import JET_ROLES
 from decayflow.figures.histograms import even_edges, shape
 from decayflow.figures.style import COLOURS, Drawn, panels, process_labels, safe
+from decayflow.models.transformer.grammar import measured_roles
 from decayflow.physics.decay_tree import DecayTrees, leaves, resonances
 
 Resonance = tuple[str, tuple[int, ...]]  # Its name and its roles.
@@ -27,7 +28,8 @@ def _with_jets(trees: DecayTrees) -> dict[Resonance, list[int]]:
     found: dict[Resonance, list[int]] = {}
     for number, tree in enumerate(trees.trees):
         for resonance in resonances(tree):
-            roles = tuple(sorted(trees.roles.index(leaf.role) for leaf in leaves(resonance)))
+            products = sorted(trees.roles.index(leaf.role) for leaf in leaves(resonance))
+            roles = tuple(measured_roles(trees, products))
             if set(roles) & set(trees.roles_seen_as(*JET_ROLES)):
                 found.setdefault((resonance.name, roles), []).append(number)
     return found
@@ -42,7 +44,8 @@ def _draw_resonance(axes: Any, found: Assignments, resonance: Resonance, trees: 
         own = kept & np.isin(assignment[0], trees)
         return masses(events["p4"][own], assignment[1][own][:, roles]), events["weight"][own]
 
-    lines = {method: measured(found.by_method[method]) for method in (TRANSFORMER, MASSES)}
+    shown = (method for method in (TRANSFORMER, FIT) if method in found.by_method)
+    lines = {method: measured(found.by_method[method]) for method in shown}
     values = np.concatenate([line[0] for line in lines.values()])
     centre = np.median(values) if len(values) else 1
     edges = even_edges(values, (0.4 * centre, 1.8 * centre))

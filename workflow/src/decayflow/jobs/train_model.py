@@ -1,5 +1,6 @@
 """Inputs: the dataset, and the summary of a winner if this training waits for one."""
 
+import signal
 import sys
 
 from decayflow.files import read_json
@@ -9,6 +10,8 @@ from decayflow.training.run import train
 
 
 def main(job: Job) -> None:
+    # A KeyboardInterrupt in one thread of a kernel would leave the others waiting for it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     dataset, *winner = job.input
     folder = job.output[0].parent
     # The model's suffix depends on its kind, so Snakemake does not know the file to remove it.

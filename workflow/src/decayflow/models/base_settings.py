@@ -79,6 +79,6 @@ class AnnealedAdamWSettings(NetworkSettings):
     epochs: int = 20
     batch_size: int = 256
     optimizer: Literal["adam", "adamw", "sgd"] = "adamw"
-    learning_rate: float = 3e-3
-    final_learning_rate: float | None = 3e-5
+    learning_rate: float = 1e-2
+    final_learning_rate: float | None = 1e-4
     weight_decay: float = 0.1

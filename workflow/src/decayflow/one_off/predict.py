@@ -92,8 +92,10 @@ def _score(
 def _assignment(model: Any, inputs: tuple[Any, ...], process: str) -> dict[str, pa.Array]:
     """The object in each role, by name, if the model can tell for this process."""
     dataset = model.metadata["dataset"]
-    about = dataset["processes"].get(process)
-    if model.metadata["job"]["model"] != "transformer" or not (about and about["trees"]):
+    if model.metadata["job"]["model"] != "transformer":
+        return {}
+    refuse_unknown("process", process, list(dataset["processes"]))
+    if not dataset["processes"][process]["trees"]:
         return {}
     found, names = model.assign(*inputs, process), pa.array(dataset["slots"])
     return {"tree": pa.array(found.pop("tree"))} | {

@@ -11,6 +11,7 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 
 from decayflow.files import digest
+from decayflow.models import normalization
 from decayflow.models.kernels.storage import FASTMATH, Array
 from decayflow.models.kernels.threads import map_threads, thread_count
 
@@ -21,7 +22,8 @@ Loop = Callable[..., None]
 def compile_loop(loop: Loop, dtype: np.dtype[Any]) -> Loop:
     # numba names cache files after the function. It watches no other source file, and jobs that
     # save two variants under one name at the same moment can mix them up.
-    sources = [file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))]
+    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(normalization.__file__)]
+    sources = [file.read_text("utf-8") for file in files]
     loop.__qualname__ = f"{loop.__name__}_{digest([sources, str(dtype), get_host_cpu_name()])}"
     compiled = numba.njit(nogil=True, fastmath=FASTMATH, error_model="numpy")(loop)
     # Raised if neither the package's folder nor the user's cache can be written.

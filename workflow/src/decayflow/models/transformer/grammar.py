@@ -24,6 +24,12 @@ MOST_SPLITS = 200_000
 MOST_SLOTS = 62
 
 
+def measured_roles(process: DecayTrees, roles: Sequence[int]) -> list[int]:
+    """Those that count in their resonance's mass. MET measures only the sum of all neutrinos."""
+    neutrinos = set(process.roles_seen_as("neutrino"))
+    return [role for role in roles if role not in neutrinos or neutrinos <= set(roles)]
+
+
 @dataclass
 class Part:
     """A leaf, a resonance, or the first few products of one."""
@@ -33,6 +39,8 @@ class Part:
     # Parts with one key are interchangeable, and share their weights. None has no weights.
     key: str | None = None
     pid: int = 0
+    # Slots that do not count in a resonance's mass, or that a leaf may take even when empty.
+    exempt: int = 0
     # The two parts that it is made of, and (2, candidates, ways) their candidates. A candidate
     # with fewer ways than others is padded with the number of the source's candidates.
     sources: tuple[int, ...] = ()
@@ -51,7 +59,9 @@ class Grammar:
 
     def __init__(self, processes: Sequence[DecayTrees], slots: Sequence[str]) -> None:
         if len(slots) > MOST_SLOTS:
-            raise InputError(f"transformer takes at most {MOST_SLOTS} objects, not {len(slots)}")
+            raise InputError(
+                f"the transformer takes at most {MOST_SLOTS} objects, not {len(slots)}"
+            )
         self.processes = processes
         self.slots = [JET if "jet" in s else LEPTON if "lepton" in s else MISSING for s in slots]
         self.parts: list[Part] = []
@@ -76,8 +86,7 @@ class Grammar:
     def _add(self, node: Node, above: str, process: DecayTrees) -> int:
         key = f"{above}/{shape(node)}"
         if isinstance(node, Leaf):
-            role = process.roles.index(node.role)
-            self.parts.append(Part(self._leaf_masks(role, process), [role], key))
+            self.parts.append(self._leaf(process.roles.index(node.role), key, process))
             return len(self.parts) - 1
         # Joining the smallest first keeps the tables small.
         found = [self._add(product, key, process) for product in node.products]
@@ -85,16 +94,25 @@ class Grammar:
             first, second, *rest = sorted(found, key=lambda part: len(self.parts[part].masks))
             found = [*rest, self._join(first, second, whole=not rest and not node.pid)]
         if node.pid:
-            self.parts[-1].key, self.parts[-1].pid = key, node.pid
+            whole = self.parts[-1]
+            whole.key, whole.pid = key, node.pid
+            if measured_roles(process, whole.roles) != whole.roles:
+                whole.exempt = sum(self._masks(MISSING))
         return found[0]
 
-    def _leaf_masks(self, role: int, process: DecayTrees) -> Array:
+    def _masks(self, kind: str) -> list[int]:
+        return [1 << slot for slot, other in enumerate(self.slots) if other == kind]
+
+    def _leaf(self, role: int, key: str, process: DecayTrees) -> Part:
         wanted = SLOT_FOR[process.seen_as[role]]
         rivals = [n for n, seen in enumerate(process.seen_as) if SLOT_FOR[seen] == wanted]
-        masks = [1 << slot for slot, kind in enumerate(self.slots) if kind == wanted]
+        masks = self._masks(wanted)
         if wanted == MISSING:  # The first neutrino stands for all of them.
-            return np.array(masks if masks and role == rivals[0] else [0])
-        return np.array([0, *masks] if wanted == JET or len(masks) < len(rivals) else masks)
+            return Part(np.array(masks if masks and role == rivals[0] else [0]), [role], key)
+        if wanted == JET or len(masks) < len(rivals):
+            return Part(np.array([0, *masks]), [role], key)
+        # A lost lepton is an empty slot, which spares the tables a candidate of its own.
+        return Part(np.array(masks), [role], key, exempt=sum(masks[: len(rivals)]))
 
     def _join(self, first: int, second: int, whole: bool) -> int:
         """The `whole` event has no mass to weigh, so all its splits make one candidate."""
@@ -115,6 +133,6 @@ class Grammar:
         so_far = sum(part.splits[0].size for part in self.parts if part.splits is not None)
         if so_far + splits > MOST_SPLITS:
             raise InputError(
-                f"transformer: {self.slots.count(JET)} jets can fill the decay trees in too many "
+                f"{self.slots.count(JET)} jets can fill the decay trees in too many "
                 "ways; lower max_jets"
             )

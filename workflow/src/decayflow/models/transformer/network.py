@@ -8,7 +8,7 @@ from decayflow.models import invariants
 from decayflow.models.inputs import Layout
 from decayflow.models.network import Network, Prediction
 from decayflow.models.transformer.encoder import FORBIDDEN, Encoder, two_layers
-from decayflow.models.transformer.grammar import JET, Array, Grammar
+from decayflow.models.transformer.grammar import Array, Grammar
 from decayflow.models.transformer.parse import Parse, constant
 from decayflow.models.transformer.scores import LeafScores, MassScores
 from decayflow.models.transformer.settings import TransformerSettings
@@ -20,7 +20,7 @@ USUAL_OBJECTS = 8
 
 
 class DecayTransformer(Network):
-    optional: Tensor
+    own_trees: Tensor
     sides: Tensor
     signs: Tensor
 
@@ -35,10 +35,11 @@ class DecayTransformer(Network):
         sizes = width, settings.layers, settings.heads, settings.pair_width
         self.encoder = Encoder(inputs, invariants.PAIR_COLUMNS, *sizes)
         self.leaves, self.masses = LeafScores(self.parse, width), MassScores(self.parse)
-        self.head = two_layers(width + len(grammar.trees), width, 1)
-        # A lepton's slot is never masked: its leaf may have no other way to be empty.
-        constant(self, "optional", [[slot == JET] for slot in grammar.slots], torch.bool)
-        signal = np.array([layout.processes[tree.process].signal for tree in grammar.trees])
+        self.head = two_layers(width + len(self.processes), width, 1)
+        process = np.array([tree.process for tree in grammar.trees])
+        own = process == np.arange(len(self.processes))[:, None]
+        constant(self, "own_trees", np.where(own, 0, FORBIDDEN)[..., None], torch.float32)
+        signal = np.array([each.signal for each in layout.processes])
         constant(self, "sides", np.where([signal, ~signal], 0, FORBIDDEN)[..., None], torch.float32)
         constant(self, "signs", [1.0 * signal.any(), -1.0 * (~signal).any()], torch.float32)
 
@@ -49,7 +50,7 @@ class DecayTransformer(Network):
     def forward(self, *prepared: Tensor) -> Prediction:
         pooled, scores = self._scores(*prepared)
         with torch.autocast(scores.device.type, enabled=False):
-            sums = self.parse.log_sums(scores)
+            sums = (self.parse.log_sums(scores) + self.own_trees).logsumexp(1)
             # The likelihood ratio of the signal's trees and the backgrounds'.
             ratio = self.signs @ (sums + self.sides).logsumexp(1)
             logit = ratio + self.head(torch.cat([pooled, sums - sums.mean(0)]))[0]
@@ -65,7 +66,7 @@ class DecayTransformer(Network):
         tokens = self.encoder(objects, pairs, present).float()
         with torch.autocast(tokens.device.type, enabled=False):
             pooled = (tokens * present).sum(1) / USUAL_OBJECTS**0.5
-            leaves = self.leaves(tokens, pooled, present | ~self.optional)
+            leaves = self.leaves(tokens, pooled) + self.parse.vetoes(present)
             return pooled, torch.cat([leaves, self.masses(self.parse.momenta(p4))])
 
     def side_targets(self, events: Events) -> Array:
@@ -79,7 +80,7 @@ class DecayTransformer(Network):
             chosen = np.flatnonzero((process == name) & (tree == found.number))
             own = self.parse.rows_of(number, invert(role[chosen], len(trees.roles)))
             known = (own >= 0).all(1)
-            rows[chosen[known], 0] = self.parse.rows + number
+            rows[chosen[known], 0] = self.parse.rows + found.process
             rows[chosen[known], 1 : 1 + own.shape[1]] = own[known]
             widest = max(widest, 1 + own.shape[1])
         return rows[:, :widest].copy()
@@ -87,7 +88,8 @@ class DecayTransformer(Network):
     def inspect_events(self, *prepared: Tensor) -> dict[str, Tensor]:
         """Under each process's hypothesis, (B, 1 + roles): the likeliest tree, and its slots."""
         _, scores = self._scores(*prepared)
-        found = {name: self.parse.best(scores, n) for n, name in enumerate(self.processes)}
+        present = prepared[2].T
+        found = {name: self.parse.best(scores, present, n) for n, name in enumerate(self.processes)}
         return {
             f"assignment_{name}": torch.from_numpy(np.column_stack(parts).astype(np.int8))
             for name, parts in found.items()

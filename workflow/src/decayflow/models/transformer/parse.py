@@ -28,6 +28,7 @@ def constant(module: nn.Module, name: str, values: object, dtype: torch.dtype) -
 class Parse(nn.Module):
     """The table's rows are the leaves' candidates, and then the resonances'."""
 
+    needed: Tensor  # (leaves' rows, N)
     members: Tensor  # (resonances' rows, N)
     lost_leaves: Tensor  # (leaves' rows, 1)
 
@@ -45,7 +46,10 @@ class Parse(nn.Module):
         self.holds = grammar.members(masks)
         self.leaf_rows = sum(self.sizes[n] for n in self.leaves)
         self.slot_of = np.where(masks > 0, self.holds.argmax(1), LOST)[: self.leaf_rows]
-        constant(self, "members", self.holds[self.leaf_rows :], torch.float32)
+        exempt = np.array([part.exempt for part in parts])[self.part_of]
+        self.counted = grammar.members(masks & ~exempt)
+        constant(self, "needed", self.counted[: self.leaf_rows], torch.float32)
+        constant(self, "members", self.counted[self.leaf_rows :], torch.float32)
         constant(self, "lost_leaves", self.slot_of[:, None] == LOST, torch.float32)
         for number, part in enumerate(parts):
             if part.splits is not None:
@@ -57,6 +61,10 @@ class Parse(nn.Module):
         most = np.zeros(len(self.grammar.parts), int)
         np.maximum.at(most, part, count)
         return (count == most[part])[self.leaf_rows :]
+
+    def vetoes(self, present: Tensor) -> Tensor:
+        """(N, B) to what the leaves' rows lose by an empty slot, (rows, B)."""
+        return FORBIDDEN * self.needed @ (~present).float()
 
     def momenta(self, p4: Tensor) -> Tensor:
         """(4, N, B) to that of each of the resonances' rows, (4, rows, B)."""
@@ -81,7 +89,7 @@ class Parse(nn.Module):
             found.append(total + own[number] if part.pid else total)
         return torch.cat([combine(found[tree.parts[-1]][None]) for tree in self.grammar.trees])
 
-    def best(self, scores: Tensor, process: int) -> tuple[Array, Array]:
+    def best(self, scores: Tensor, present: Tensor, process: int) -> tuple[Array, Array]:
         """The tree (B,) and slots (B, roles) of the best of the most complete assignments."""
         trees = [n for n, tree in enumerate(self.grammar.trees) if tree.process == process]
         with torch.enable_grad():
@@ -94,7 +102,8 @@ class Parse(nn.Module):
         row, event = chosen[: self.leaf_rows].cpu().numpy().nonzero()
         role_of = np.array([part.roles[0] for part in self.grammar.parts])[self.part_of]
         slots = np.full((len(tree), len(self.grammar.processes[process].roles)), LOST, np.int8)
-        slots[event, role_of[row]] = self.slot_of[row]
+        slot = self.slot_of[row]
+        slots[event, role_of[row]] = np.where(present.cpu().numpy()[slot, event], slot, LOST)
         return tree.cpu().numpy(), slots
 
     def rows_of(self, tree: int, slots: Array) -> Array:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from decayflow.models.invariants import log_mass
-from decayflow.models.transformer.encoder import FORBIDDEN, Linear
+from decayflow.models.transformer.encoder import Linear
 from decayflow.models.transformer.grammar import LOST, Array
 from decayflow.models.transformer.parse import Parse, constant
 
@@ -36,9 +36,9 @@ class LeafScores(nn.Module):
         slot = np.where(parse.slot_of == LOST, slots, parse.slot_of)
         constant(self, "source", key * (slots + 1) + slot, torch.long)
 
-    def forward(self, tokens: Tensor, pooled: Tensor, present: Tensor) -> Tensor:
-        """tokens (W, N, B), pooled (W, B) and present (N, B) to (leaves' rows, B)."""
-        scores = [self.of_object(tokens) + FORBIDDEN * ~present, self.of_loss(pooled)[:, None]]
+    def forward(self, tokens: Tensor, pooled: Tensor) -> Tensor:
+        """tokens (W, N, B) and pooled (W, B) to (leaves' rows, B)."""
+        scores = [self.of_object(tokens), self.of_loss(pooled)[:, None]]
         return torch.cat(scores, 1).flatten(0, 1).index_select(0, self.source)
 
 
