@@ -147,3 +147,14 @@ def test_an_installed_decayflow_runs_a_new_project(tmp_path, undisturbed, source
     project.folder, project.environment = tmp_path / "my-analysis", environment
     project.run(overlay=SMALL)
     assert project.outcome() == undisturbed.outcome()
+
+
+@pytest.mark.slow
+def test_pileup_is_simulated_by_its_own_rule(fresh):
+    """Delphes is apt to crash in such a run, unless its heap has room."""
+    detector = {"card": "cards/delphes/cms_pileup.tcl", "pileup": 10}
+    studies = {"decay_zprime": {"events": 100}}
+    fresh.run("select", overlay={"run": ["decay_zprime"], "detector": detector, "studies": studies})
+    assert len(list(fresh.store.glob("pileup/*.pileup"))) == 1
+    selected = fresh.results / "decay_zprime/selected/ttbar.parquet"
+    assert len(pd.read_parquet(selected)) == 100

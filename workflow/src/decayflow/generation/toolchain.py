@@ -16,6 +16,9 @@ from decayflow.errors import InputError
 from decayflow.progress import PROGRESS_LINE
 
 # MadGraph's makefiles and conda's launchers break on anything else in a path.
+# Delphes 3.5.1's calorimeter reads beyond a vector, and crashes if that lies at the heap's end.
+# What it reads reaches nothing that we store. Memory that is never touched costs nothing.
+ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(256 << 20), "MALLOC_MMAP_MAX_": "0"}
 PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
 
 ACTIVATE = """
@@ -44,6 +47,7 @@ class Toolchain:
         if self.location.is_dir():
             variables.pop("PYTHONPATH", None)
             variables["PYTHONNOUSERSITE"] = "1"
+        variables |= ROOMY_HEAP
         return variables | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C"}
 
     @cached_property
