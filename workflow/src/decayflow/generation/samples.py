@@ -21,7 +21,7 @@ from decayflow.physics.decay_tree import Decay, anonymous, parse_tree
 from decayflow.project import project_files
 
 PINS = Path("envs/generators.yaml")
-# Raise this when a change to generation alters the events; old samples then stay as they are.
+# Raise this when a change to generation alters the physics; old samples then stay as they are.
 SIMULATION_VERSION = 1
 # Small chunks first, so that small runs are quick and larger ones extend them.
 CHUNK_SIZES = [2000] * 2 + [4000] * 3 + [8000] * 4 + [16_000] * 8 + [25_000] * 8
