@@ -150,6 +150,7 @@ studies:
           layers: {default: 3, smoke: 1, paper: 4}
           epochs: {smoke: 10, quick: 30, default: 20}
           batch_size: {smoke: 32, quick: 128, reference: 256, paper: 512}
+          weight_decay: {default: 0.4, reference: 0.2, paper: 0.1}
         train_fractions: *fractions
 
   tth_reco:
@@ -164,6 +165,7 @@ studies:
     acceptance:
       leptons: {pt: 20, eta: 2.1, min: 1}
       jets: {pt: 25, eta: 2.4, min: 6}
+    expected_efficiency: {tth: 0.133, ttbb: 0.093}
     objects: [jet, jet, jet, jet, jet, jet, lepton, neutrino]
     max_jets: 8
     variable_sets: [lbn]

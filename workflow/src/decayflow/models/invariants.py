@@ -8,7 +8,7 @@ from torch import Tensor
 
 from decayflow.models.inputs import object_features
 
-KINDS, LEPTON, MISSING = 5, 1, 4
+KINDS = 5
 OBJECT_COLUMNS, PAIR_COLUMNS = 9, 5
 # In GeV. Logarithms stop here, and an empty slot has no direction below it.
 SOFTEST = 1.0
@@ -16,26 +16,10 @@ SOFTEST = 1.0
 
 def objects_of(p4: Tensor, kind: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Four-momenta (B, N, 4), features (B, N, OBJECT_COLUMNS), and which slots are filled."""
-    p4 = _placed_momenta(p4, kind)
+    # The beams are alike, so every event can be mirrored to go forward.
+    backward = p4[..., 3:].sum(1, keepdim=True) < 0
+    p4 = torch.cat([p4[..., :3], torch.where(backward, -p4[..., 3:], p4[..., 3:])], 2)
     return p4.float(), _object_columns(p4, kind), kind > 0
-
-
-def _placed_momenta(p4: Tensor, kind: Tensor) -> Tensor:
-    """(B, N, 4), mirrored so that the visible system goes forward, with the missing p_z guessed.
-
-    The guess is the leptons' rapidity, or without any that of the visible system. A lepton and the
-    missing momentum then have their transverse mass, which peaks at the W's.
-    """
-    missing = (kind == MISSING)[..., None]
-    visible = (p4 * ~missing).sum(1, keepdim=True)
-    leptons = (p4 * (kind == LEPTON)[..., None]).sum(1, keepdim=True)
-    guide = torch.where(leptons[..., :1] > 0, leptons, visible)
-    energy, px, py, pz = p4.unbind(-1)
-    squared = guide[..., 0] * guide[..., 0] - guide[..., 3] * guide[..., 3]
-    scale = ((px * px + py * py) / squared.clamp(min=SOFTEST)).sqrt()
-    energy = torch.where(missing[..., 0], scale * guide[..., 0], energy)
-    pz = torch.where(missing[..., 0], scale * guide[..., 3], pz)
-    return torch.stack([energy, px, py, torch.where(visible[..., 3] < 0, -pz, pz)], -1)
 
 
 def _object_columns(p4: Tensor, kind: Tensor) -> Tensor:

@@ -57,6 +57,8 @@ class Network(nn.Module):
     predicts_edges = False
     # Whether a step has fixed shapes and never waits for the host, as a CUDA graph needs.
     capturable = True
+    # torch.compile takes tens of seconds, and saves most networks about a millisecond per step.
+    steps_to_trace = 30_000
 
     def __init__(self, layout: Layout) -> None:
         super().__init__()

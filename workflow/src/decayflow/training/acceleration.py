@@ -18,8 +18,6 @@ from decayflow.models.network import Network
 # The choices follow from the job's size and never from what is cached, so that reruns agree.
 # With few weights, a step's time does not go into its matrix products.
 PARAMETERS_FOR_BFLOAT16 = 100_000
-# torch.compile takes tens of seconds, and saves about a millisecond per step.
-STEPS_FOR_TORCH_COMPILE = 30_000
 
 
 def count_parameters(network: nn.Module) -> int:
@@ -46,7 +44,7 @@ def compile_network(
     forced, seen = settings.compile == "on", events * settings.epochs
     fused = device.type == "cpu" and fuse(network, math.inf if forced else seen)
     part = network.part_to_trace(device)
-    pays = forced or seen / settings.batch_size >= STEPS_FOR_TORCH_COMPILE
+    pays = forced or seen / settings.batch_size >= network.steps_to_trace
     if part is None or not pays or not _can_trace(device):
         return fused
     _trace_training(part)

@@ -16,6 +16,7 @@ class LGATr(Network):
     """Reads the transformer's four-momenta and object features, and averages over the objects."""
 
     capturable = False
+    steps_to_trace = 3000
 
     def __init__(self, settings: LGATrSettings, layout: Layout) -> None:
         super().__init__(layout)

@@ -20,6 +20,7 @@ USUAL_OBJECTS = 8
 
 
 class DecayTransformer(Network):
+    steps_to_trace = 3000
     own_trees: Tensor
     sides: Tensor
     signs: Tensor
@@ -59,7 +60,7 @@ class DecayTransformer(Network):
     def _scores(self, *prepared: Tensor) -> tuple[Tensor, Tensor]:
         """The event's features (W, B), and the table of the parse (rows, B)."""
         p4, objects, present, variables = (
-            each.permute(*range(each.dim())[::-1]).contiguous() for each in prepared
+            each.permute(*reversed(range(each.dim()))).contiguous() for each in prepared
         )
         pairs = invariants.pair_columns(p4, eta=objects[1])
         objects = torch.cat([objects, variables[:, None].expand(-1, *present.shape)])
@@ -68,6 +69,9 @@ class DecayTransformer(Network):
             pooled = (tokens * present).sum(1) / USUAL_OBJECTS**0.5
             leaves = self.leaves(tokens, pooled) + self.parse.vetoes(present)
             return pooled, torch.cat([leaves, self.masses(self.parse.momenta(p4))])
+
+    def part_to_trace(self, device: torch.device) -> Network:
+        return self
 
     def side_targets(self, events: Events) -> Array:
         """The rows of `costs` that make the true assignment's negative log-likelihood."""

@@ -4,6 +4,7 @@ An assignment's score is the sum of its parts' scores: one for each leaf's objec
 resonance's set of objects. Scores come as one table (rows, B), a row per candidate of each part.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,11 +19,18 @@ from decayflow.models.transformer.grammar import LOST, Array, Grammar
 PADDING = 100 * FORBIDDEN
 # Far above any score, and yet better than an empty slot.
 LOSS_PENALTY = 0.3 * FORBIDDEN
+LOG2_E = math.log2(math.e)
 
 
 def constant(module: nn.Module, name: str, values: object, dtype: torch.dtype) -> None:
     """A tensor that moves with the module's device, and is not saved with its weights."""
     module.register_buffer(name, torch.tensor(np.array(values), dtype=dtype), persistent=False)
+
+
+def _log_sum(ways: Tensor) -> Tensor:
+    """logsumexp(1). In base 2, since exp is many times slower where it underflows."""
+    highest = ways.detach().amax(1)
+    return highest + (ways - highest[:, None]).mul_(LOG2_E).exp2_().sum(1).log()
 
 
 class Parse(nn.Module):
@@ -72,7 +80,7 @@ class Parse(nn.Module):
 
     def log_sums(self, scores: Tensor) -> Tensor:
         """(trees, B): the logarithm of the sum of exp(score) over each tree's assignments."""
-        return self._inside(scores, lambda ways: ways.logsumexp(1))
+        return self._inside(scores, _log_sum)
 
     def _inside(self, scores: Tensor, combine: Callable[[Tensor], Tensor]) -> Tensor:
         own = dict(zip(self.sizes, scores.split(list(self.sizes.values())), strict=True))
