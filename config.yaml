@@ -150,7 +150,7 @@ studies:
           layers: {default: 3, smoke: 1, paper: 4}
           epochs: {smoke: 10, quick: 30, default: 20}
           batch_size: {smoke: 32, quick: 128, reference: 256, paper: 512}
-          weight_decay: {default: 0.4, reference: 0.2, paper: 0.1}
+          weight_decay: {default: 0.3, paper: 0.1}
         train_fractions: *fractions
 
   tth_reco:

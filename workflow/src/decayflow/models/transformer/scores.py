@@ -14,8 +14,7 @@ from decayflow.models.transformer.parse import Parse, constant
 # A resonance's score is piecewise linear in the logarithm of its mass, between these in GeV.
 LIGHTEST, HEAVIEST, KNOTS = 8.0, 14_000.0, 160
 # It is a sum of bumps of these widths in knots, so that a few events already move a whole peak.
-BUMPS = (1.5, 4, 12)
-BUMP_HEIGHT = 3.0
+BUMPS = (3, 9)
 
 
 def _numbered(parse: Parse, rows: slice) -> tuple[Array, int]:
@@ -54,7 +53,7 @@ class MassScores(nn.Module):
         constant(self, "first_knot", KNOTS * (2 * key + parse.is_complete())[:, None], torch.long)
         knots = np.arange(KNOTS)
         bumps = [
-            BUMP_HEIGHT * np.exp(-0.5 * ((knots - centre) / width) ** 2)
+            np.exp(-0.5 * ((knots - centre) / width) ** 2)
             for width in BUMPS
             for centre in np.arange(0, KNOTS, width)
         ]
