@@ -53,6 +53,8 @@ def test_only_swaps_that_leave_the_tree_unchanged_count_as_right():
 def test_a_rate_has_its_binomial_error():
     rate = weighted_ratio(np.arange(500) < 100, np.arange(500) < 400, np.full(500, 0.3))
     assert rate == pytest.approx((0.25, np.sqrt(0.25 * 0.75 / 400)))
+    always = np.ones(400)
+    assert weighted_ratio(always, always, always) == (1, 1 / 400)
 
 
 def test_a_b_jet_with_the_other_lepton_is_wrong():

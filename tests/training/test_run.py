@@ -253,7 +253,11 @@ def test_a_small_job_imports_only_what_it_uses(tmp_path, model, unwanted):
 
 @pytest.mark.parametrize(
     "model",
-    ["gnn", "mlp", *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", OWN))],
+    [
+        "gnn",
+        "mlp",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("lbn", "transformer", OWN)),
+    ],
 )
 def test_compiling_keeps_the_result(run, model):
     def loss(mode):

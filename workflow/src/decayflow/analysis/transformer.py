@@ -69,7 +69,10 @@ def weighted_ratio(above: Array, below: Array, weight: Array) -> Estimate | None
     if not (total := weight @ below) > 0:
         return None
     ratio = weight @ above / total
-    return Estimate(float(ratio), float(np.linalg.norm(weight * (above - ratio * below)) / total))
+    spread = np.linalg.norm(weight * (above - ratio * below))
+    # Where all events agree they show no spread, and one more could still differ.
+    least = np.abs(weight).max() * np.abs(above).max(initial=1)
+    return Estimate(float(ratio), float(max(spread, least) / total))
 
 
 def _rates(found: Assignments) -> Iterator[list[Cell]]:

@@ -18,6 +18,7 @@ from decayflow.figures.style import (
 )
 
 SIGNAL_EFFICIENCIES = np.linspace(0, 1, 201)
+INCHES_PER_LEGEND_ENTRY = 0.36
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
@@ -25,7 +26,9 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
 
 
 def _roc(study: StudyResults) -> Drawn:
-    figure, axes = panels(len(study.orderings), 2, size=(6.2, 4.2))
+    entries = max(len(study.best_models(ordering=ordering)) for ordering in study.orderings)
+    height = max(4.2, 0.6 + INCHES_PER_LEGEND_ENTRY * entries)
+    figure, axes = panels(len(study.orderings), 2, size=(6.2, height))
     for (linear, logarithmic), ordering in zip(axes, study.orderings, strict=True):
         for model in study.best_models(ordering=ordering):
             seeds = model.test_scores
