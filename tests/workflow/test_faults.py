@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from projects import SMALL, Project
 
 pytestmark = pytest.mark.slow
@@ -127,3 +128,31 @@ def test_the_set_up_survives_a_kill_and_a_move(fresh, tmp_path):
     ]
     assert os.fsdecode(subprocess.check_output(command)).startswith(str(fresh.folder))
     shutil.rmtree(fresh.folder)
+
+
+def test_a_chunk_that_another_run_stores_meanwhile_does_not_end_this_one(fresh, smoke):
+    """It appears while this run's job for it waits, and a count makes Snakemake plan again."""
+    locks = {}
+    for process in ("zprime", "ttbar"):
+        source = next(smoke.store.glob(f"chunks/{process}-*/0000.parquet"))
+        target = fresh.store / source.relative_to(smoke.store)
+        target.parent.mkdir(parents=True)
+        locks[source, target] = FileLock(target.with_name(f".{target.name}.lock"))
+        locks[source, target].acquire()
+    run = fresh.start("select", overlay=SMALL)
+
+    def wait_for(text):
+        assert any(text in line for line in run.stdout)
+
+    wait_for("Simulating")
+    wait_for("Simulating")
+    time.sleep(1)
+    for source, target in locks:
+        shutil.copy(source, target)
+    first, second = locks.values()
+    first.release()
+    wait_for("Updating checkpoint dependencies")
+    time.sleep(1)
+    second.release()
+    assert run.wait() == 0, run.stdout.read()
+    assert (fresh.results / "decay_zprime/cutflow.csv").exists()

@@ -30,7 +30,7 @@ def counted(study, process, use, attempt):
 
 
 def first_chunks(study, process, use, count):
-    return ancient(LAYOUT.chunks(study, process, "tuned" if use == "study" else use, count))
+    return ageless(LAYOUT.chunks(study, process, "tuned" if use == "study" else use, count))
 
 
 def round_inputs(wildcards):
@@ -46,7 +46,7 @@ def round_inputs(wildcards):
 def enough_chunks(study, process, use="study"):
     """Adds rounds of chunks until they hold the selected events that are wanted."""
     if CONFIG.processes[process].files:
-        return ancient(LAYOUT.imported(study, process))
+        return ageless(LAYOUT.imported(study, process))
     for attempt in itertools.count():
         found = read_json(counted(study, process, use, attempt))
         if found["selected"] >= wanted_events(study, use):

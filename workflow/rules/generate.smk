@@ -1,7 +1,7 @@
 """Generators, gridpacks and chunks.
 
 These files are shared between runs, and their names hold a digest of all that decides them. So one
-that exists is never remade (`unless_stored`), deleted (`update`) or judged by its age (`ancient`).
+that exists is never remade (`unless_stored`), deleted (`update`) or judged by its age (`ageless`).
 """
 
 
