@@ -7,8 +7,8 @@ seed: 1
 # The studies to run.
 run:
   default: [lbn, decay_2hdm, decay_zprime]
-  reference: [lbn, decay_2hdm, decay_zprime, tth_reco]
-  paper: [lbn, decay_2hdm, decay_zprime, tth_reco]
+  reference: &all [lbn, decay_2hdm, decay_zprime, tth_reco, matched_2hdm, matched_zprime]
+  paper: *all
 
 # Simulated events and gridpacks, shared by all scales and checkouts.
 # null: $DECAYFLOW_STORE, or else ~/.local/share/decayflow
@@ -122,15 +122,29 @@ studies:
         inputs: &three_inputs [low, high, combined]
         ordering: [gen, pt]
         settings: *dense
-        settings_for: {default: {}, paper: {high: {layers: 4, width: 512}, combined_pt: {layers: 6}}}
+        settings_for: {default: {}, paper: &table_1 {high: {layers: 4, width: 512}, combined_pt: {layers: 6}}}
         search:
           trials: {smoke: 0, quick: 3, reference: 8, paper: 58}
           space: *dense_space
         train_fractions: *fractions
+      lbn_paper_size: &paper_size # the networks of the paper's Table 1, once each
+        model: lbn
+        label: Paper-size LBN
+        enabled: &only_reference {default: false, reference: true}
+        ordering: [gen, pt]
+        seeds: 1
+        settings: {<<: *dense, layers: 8, width: 1024, epochs: 20, learning_rate: 1e-3}
+        settings_for: {pt: {combinations: 16}}
+      dnn_paper_size:
+        <<: *paper_size
+        model: dnn
+        label: Paper-size DNN
+        inputs: *three_inputs
+        settings_for: *table_1
       bdt: &tuned_bdt
         inputs: {default: *three_inputs, smoke: combined}
         ordering: [gen, pt]
-        settings:
+        settings: &boosting
           trees: {smoke: 20, quick: 300, reference: 1400, paper: 3000}
           depth: {default: 6, smoke: 3, quick: 4}
           learning_rate: 0.05
@@ -145,7 +159,7 @@ studies:
         train_fractions: *fractions
       transformer: &transformer # ours; see docs/transformer.md
         label: Transformer
-        settings:
+        settings: &attention
           width: {default: 32, smoke: 16, paper: 64}
           layers: {default: 3, smoke: 1, paper: 4}
           epochs: {smoke: 10, quick: 30, default: 20}
@@ -182,7 +196,7 @@ studies:
     backgrounds: [ttbar]
     events: {smoke: 240, quick: 6000, reference: 100_000, paper: 600_000}
     split: {default: {train: 4, validation: 1, test: 1}, paper: {train: 10, validation: 1, test: 1}}
-    selection:
+    selection: &four_jets
       leptons: {pt: 20, eta: 2.5, min: 1}
       jets: {pt: 20, eta: 2.5, min: 4, min_b_tagged: 2, min_untagged: 2}
       match: {required: none, delta_r: 0.4}
@@ -198,26 +212,28 @@ studies:
       m_lvqq: mass(lepton1 + met + light_jet1 + light_jet2)
       m_bbWW: mass(lepton1 + met + bjet1 + bjet2 + light_jet1 + light_jet2)
     reproduces: decay_2hdm
+    matched_study: matched_2hdm # a further column of its Table 1
     seeds: *seeds
-    # The report finds the paper's table and claims by the first six names.
+    # The report finds the paper's table and claims by the names of these entries.
     models: &decay_models
-      gnn: # the authors' optimiser and schedule, with smaller batches where events are few
+      gnn: &gnn # the authors' optimiser and schedule, with smaller batches where events are few
         alpha:
           smoke: [0, 6]
           quick: [0, 6, 44]
           reference: [0, 1, 6, 44]
           paper: [0, 1, 3, 6, 10, 15, 21, 28, 36, 44, 53, 63]
         edge_labels: {default: [decay, random, class], smoke: [decay, random]}
-        settings:
-          width: {smoke: 16, quick: 32, reference: 48, paper: 256}
+        control_alpha: {default: null, reference: 44} # the paper's best; null is every α
+        settings: &graph
+          width: {smoke: 16, quick: 32, reference: 64, paper: 256}
           shared_blocks: {smoke: 2, default: 3, paper: 4}
           graph_blocks: {smoke: 1, quick: 1, default: 2}
-          epochs: {smoke: 25, quick: 30, reference: 20, paper: 100}
-          batch_size: &batch {smoke: 32, quick: 64, reference: 256, paper: 2048}
+          epochs: &graph_epochs {smoke: 25, quick: 30, reference: 12, paper: 100}
+          batch_size: {<<: &batch {smoke: 32, quick: 64, reference: 256, paper: 2048}, reference: 128}
         search: # at α = 0; null tries the whole grid
-          trials: {default: 0, reference: 3, paper: null}
+          trials: {default: 0, paper: null}
           space:
-            width: {default: [32, 48], paper: [128, 256, 512]}
+            width: {default: [32, 64], paper: [128, 256, 512]}
             shared_blocks: {default: [3, 4], paper: [3, 4, 5]}
             graph_blocks: {default: [2], paper: [2, 3, 4]}
             heads: [2, 4]
@@ -233,26 +249,41 @@ studies:
           learning_rate: {default: 3e-3, quick: 1e-2}
           weight_decay: {default: 1e-2, quick: 0.3}
         search:
-          trials: {default: 2, reference: 4, paper: 12}
+          trials: {default: 2, reference: 3, paper: 12}
           space:
             optimizer: {default: [adamw], paper: [adamw, sgd]}
             learning_rate: {default: [3e-3, 1e-2], paper: [1e-3, 3e-3, 1e-2, 0.05]}
             weight_decay: {default: [1e-2, 0.1], quick: [0.3], paper: [5e-5, 1e-2]}
+        train_fractions: *fractions
+      gnn_paper_size: &wide_gnn # the authors' network, once
+        model: gnn
+        label: Paper-size GNN
+        enabled: *only_reference
+        alpha: [0, 44]
+        seeds: 1
+        settings: &wide {<<: *graph, width: 256, shared_blocks: 4}
       bdt: &authors_bdt # the authors' settings
         inputs: &two_inputs [low, combined]
         settings: &authors_trees {objective: squared_error, learning_rate: 1, trees: 100, depth: 5}
+        train_fractions: *fractions
       mlp: &authors_mlp
         inputs: *two_inputs
         settings: &mlp
-          epochs: {smoke: 5, quick: 30, reference: 40, paper: 100}
+          epochs: {smoke: 5, default: 30, paper: 100}
           batch_size: *batch
+        train_fractions: *fractions
       bdt_tuned:
-        <<: *tuned_bdt
         model: bdt
         label: Tuned BDT
         enabled: *not_smoke
         inputs: [low, combined, all_jets]
-        ordering: pt
+        settings: {<<: *boosting, learning_rate: {default: 0.05, reference: 0.1}}
+        search:
+          trials: {default: 2, reference: 4, paper: 24}
+          space:
+            depth: {default: [4, 6, 8, 10], quick: [3, 4, 6]}
+            learning_rate: {default: [0.03, 0.05, 0.1], reference: [0.1]}
+            min_child_weight: [1, 10, 30]
         train_fractions: *decay_fractions
       mlp_tuned:
         model: mlp
@@ -261,14 +292,20 @@ studies:
         inputs: *two_inputs
         settings: {<<: [*mlp, *adamw], layers: 3}
         search:
-          trials: {default: 2, reference: 8, paper: 24}
+          trials: {default: 2, reference: 4, paper: 24}
           space:
             layers: [3, 4, 5]
             width: {default: [64, 128, 256], quick: [64, 128]}
             learning_rate: [1e-3, 3e-3, 1e-2]
             weight_decay: [1e-2, 0.1, 0.3, 1]
         train_fractions: *decay_fractions
-      transformer: {<<: *on_all_jets, train_fractions: *decay_fractions}
+      transformer: &for_decays
+        <<: *on_all_jets
+        settings: &shorter
+          <<: *attention
+          epochs: &attention_epochs {smoke: 10, quick: 30, reference: 12, paper: 20}
+          weight_decay: {smoke: 0.3, quick: 0.3, default: 0.1}
+        train_fractions: *decay_fractions
 
   decay_zprime:
     <<: *decay
@@ -276,7 +313,34 @@ studies:
     signal: zprime
     expected_efficiency: {zprime: 0.175, ttbar: 0.143}
     reproduces: decay_zprime
-    models:
+    matched_study: matched_zprime
+    models: # this signal is learned in fewer epochs
       <<: *decay_models
-      bdt: {<<: *authors_bdt, settings: {<<: *authors_trees, depth: 4}}
+      gnn:
+        <<: *gnn
+        control_alpha: {default: null, reference: 6}
+        settings: {<<: *graph, epochs: &fewer {<<: *graph_epochs, reference: 6}}
+      gnn_paper_size: {<<: *wide_gnn, alpha: [0, 6], settings: {<<: *wide, epochs: *fewer}}
+      bdt: &shallower_bdt {<<: *authors_bdt, settings: {<<: *authors_trees, depth: 4}}
       mlp: {<<: *authors_mlp, settings: {<<: *mlp, layers: 4}}
+      transformer:
+        <<: *for_decays
+        settings: {<<: *shorter, epochs: {<<: *attention_epochs, reference: 6}}
+
+  # The authors' BDTs again, on events whose four jets all come from the tree's quarks.
+  matched_2hdm: &matched
+    <<: *decay
+    title: The 2HDM cascade against top pairs, with a truth match
+    events: {smoke: 40, quick: 900, reference: 16_000, paper: 96_000}
+    selection: {<<: *four_jets, match: {required: objects, delta_r: 0.4}}
+    expected_efficiency: {two_hdm: 0.025, ttbar: 0.035}
+    reproduces: null
+    matched_study: null
+    models: {bdt: *authors_bdt}
+
+  matched_zprime:
+    <<: *matched
+    title: Z′ against top pairs, with a truth match
+    signal: zprime
+    expected_efficiency: {zprime: 0.04, ttbar: 0.035}
+    models: {bdt: *shallower_bdt}

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from decayflow.analysis import decay_aware_paper, lbn_paper
 from decayflow.analysis.metrics import metrics_table
@@ -14,13 +15,13 @@ from decayflow.files import write_json
 
 
 def study_of(folder: Path, reproduces: str, shifts: dict, n_train: int = 1000) -> StudyResults:
-    """`shifts`: (experiment, inputs, α) to the signal's shift on (validation, test) events."""
+    """`shifts`: (experiment, inputs, α[, more]) to the signal's (validation, test) shift."""
     random = np.random.default_rng(0)
     label = np.arange(20_000) % 2
     split = np.repeat(["validation", "test"], 10_000)
     trainings = []
-    for (experiment, inputs, alpha), shift in shifts.items():
-        name = f"{experiment}-{inputs}-{alpha}"
+    for (experiment, inputs, alpha, *more), shift in shifts.items():
+        name = f"{experiment}-{inputs}-{alpha}-{len(trainings)}"
         trainings.append(folder / "trainings" / name)
         summary = {
             **{"name": name, "configuration": name, "variant": f"{experiment}-{inputs}"},
@@ -28,7 +29,7 @@ def study_of(folder: Path, reproduces: str, shifts: dict, n_train: int = 1000) -
             **{"alpha": alpha, "edge_labels": "decay", "stage": "final", "train_fraction": 1},
             **{"report_test": True, "settings": {}, "n_train": n_train, "validation_auc": shift[0]},
         }
-        write_json(trainings[-1] / "summary.json", summary)
+        write_json(trainings[-1] / "summary.json", summary | dict(more))
         score = random.normal(label * np.repeat(shift, 10_000))
         table = pd.DataFrame({"label": label, "split": split, "score": score, "weight": 1.0})
         table.to_parquet(trainings[-1] / "scores.parquet")
@@ -85,3 +86,34 @@ def test_alpha_is_chosen_on_validation_events_even_if_the_test_events_disagree(t
 def test_few_training_events_excuse_only_a_lower_auc(tmp_path, shift, n_train, expected):
     study = study_of(tmp_path, "decay_2hdm", {("bdt", "low", 0): (shift, shift)}, n_train)
     assert verdict_on(decay_aware_paper.claims(study), "BDT, low-level: the paper's") == expected
+
+
+def test_a_control_meets_the_true_labels_at_its_own_alpha(tmp_path):
+    shifts = {("gnn", "low", 6): (2, 2), ("gnn", "low", 44): (1, 1)}
+    shifts["gnn", "low", 44, ("edge_labels", "class")] = (1.5, 1.5)
+    claims = decay_aware_paper.claims(study_of(tmp_path, "decay_2hdm", shifts))
+    assert verdict_on(claims, "only the event's class") == CONTRADICTED
+
+
+def test_table_1_extrapolates_and_takes_the_matched_studys_rows(tmp_path):
+    def shift_for(auc):
+        return (2**0.5 * norm.ppf(auc),) * 2
+
+    def smaller(events):
+        return "bdt", "low", 0, ("stage", "size"), ("train_fraction", events), ("n_train", events)
+
+    aucs = {("bdt", "low", 0): 0.75, smaller(100): 0.55, smaller(1000): 0.7}
+    shifts = {key: shift_for(auc) for key, auc in aucs.items()}
+    study = study_of(tmp_path / "all", "decay_2hdm", shifts, n_train=10_000)
+    study_of(tmp_path / "matched", None, {("bdt", "combined", 0): shift_for(0.95)})
+    assert "Truth match required" not in decay_aware_paper.table_1(study).columns
+    study.matched_study = "matched"
+    table = decay_aware_paper.table_1(study)
+    cells = {row[0]: dict(zip(table.columns, row, strict=True)) for row in table.rows}
+    low, with_masses = cells["BDT, low-level"], cells["BDT, with the masses"]
+    extrapolated, measured = low["Extrapolated"], low["Ours, authors' recipe"]
+    assert extrapolated.value == pytest.approx(0.85, abs=3 * extrapolated.error)
+    # Three times one independent score, less twice another.
+    assert extrapolated.error == pytest.approx(13**0.5 * measured.error, rel=0.1)
+    assert with_masses["Truth match required"].value == pytest.approx(0.95, abs=0.01)
+    assert low["Truth match required"] is None

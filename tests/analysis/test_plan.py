@@ -98,6 +98,17 @@ def test_winners_pass_on_their_settings_and_alpha():
     )
 
 
+@pytest.mark.parametrize(
+    ("alpha", "control_alpha", "expected"),
+    [([0, 1, 6], None, [1, 6]), ([0, 1, 6], 1, [1]), ([0, 1, 6], 44, [6]), ([0], 6, [])],
+)
+def test_the_controls_run_at_the_nearest_alpha(alpha, control_alpha, expected):
+    gnn = {"alpha": alpha, "control_alpha": control_alpha, "edge_labels": ["decay", "class"]}
+    jobs = trainings(study_with({"gnn": gnn}))
+    assert [job["alpha"] for job in jobs if job["edge_labels"] == "class"] == expected
+    assert [job["alpha"] for job in jobs if job["edge_labels"] == "decay"] == alpha
+
+
 @pytest.mark.parametrize("scale", SCALES)
 def test_the_shipped_studies_plan_distinct_trainings(scale, monkeypatch):
     monkeypatch.chdir(ROOT)

@@ -34,11 +34,19 @@ def trained(wildcards):
     return [f"{RESULTS}/{wildcards.study}/metrics.csv", *datasets(wildcards)]
 
 
+def matched_study(name):
+    """The study that adds a column to this one's Table 1, if it is part of the run."""
+    other = CONFIG.studies[name].matched_study
+    return other if other in CONFIG.run else None
+
+
 def study_settings(name, with_models=True):
     study = CONFIG.studies[name]
     labels = {key: each.label or key.upper() for key, each in study.models.items()}
     shared = {"views": CONFIG.views(name), "reproduces": study.reproduces}
-    return shared | {"labels": labels} if with_models else shared
+    if not with_models:
+        return shared
+    return shared | {"labels": labels, "matched_study": matched_study(name)}
 
 
 def family_settings(adapter, package, family):

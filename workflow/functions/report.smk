@@ -9,6 +9,7 @@ TABLES = {
     "transformer": ["gains", "assignments"],
     "sensitivity": ["significance"],
 }
+TITLES = {name: CONFIG.studies[name].title or name for name in [*SCANS, *CONFIG.run]}
 
 
 def report_inputs(wildcards):
@@ -25,6 +26,11 @@ def report_inputs(wildcards):
     return files
 
 
+def matched_metrics(wildcards):
+    other = matched_study(wildcards.study)
+    return [f"{RESULTS}/{other}/metrics.csv"] if other else []
+
+
 def fit_settings(wildcards):
     study = CONFIG.studies[wildcards.study]
     return settings(
@@ -33,3 +39,12 @@ def fit_settings(wildcards):
         uncertainty=study.background_uncertainty,
         code=code_digest("jobs.fit_scores"),
     )
+
+
+def sample_folders(study):
+    """Where the store keeps each process that the study simulates."""
+    return {
+        process: str(Path(LAYOUT.chunks(study, process, "tuned", 1)[0]).parent)
+        for process in CONFIG.studies[study].processes
+        if not CONFIG.processes[process].files
+    }

@@ -21,6 +21,7 @@ for family in ("performance", "papers", "transformer"):
         input:
             trained,
             f"{RESULTS}/{{study}}/cutflow.csv",
+            matched_metrics if family == "papers" else [],
         output:
             captions("{study}", family),
             exhibits("tables", TABLES[family], "csv", "tex"),
@@ -83,9 +84,37 @@ rule write_report:
     params:
         job=settings(
             scale=CONFIG.scale,
-            titles={name: CONFIG.studies[name].title or name for name in [*SCANS, *CONFIG.run]},
+            titles=TITLES,
             code=code_digest("jobs.write_report"),
             template=files_digest([PACKAGE / "figures" / "report.html.jinja"]),
         ),
     shell:
         job("write_report")
+
+
+# It declares no output, since Snakemake would delete the published copy before replacing it.
+rule publish:
+    input:
+        report_inputs,
+        rules.report.input,
+        rules.train.input,
+        rules.select.input,
+    log:
+        f"{LOGS}/publish.log",
+    message:
+        "Publishing to results/published"
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(5),
+    params:
+        job=lambda _: settings(
+            target="results/published",
+            scale=CONFIG.scale,
+            titles=TITLES,
+            order=list(CONFIG.studies),
+            samples={study: sample_folders(study) for study in CONFIG.run},
+        ),
+    shell:
+        job("publish_results")

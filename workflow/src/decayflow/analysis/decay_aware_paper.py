@@ -1,5 +1,7 @@
 """The results of arXiv:2212.08759, beside ours."""
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from decayflow.analysis.edges import edge_auc
@@ -19,6 +21,8 @@ from decayflow.analysis.verdicts import (
 TRAINING_EVENTS = 1_000_000
 # Within this, an AUC from another simulation and selection counts as reproduced.
 AUC_TOLERANCE = 0.02
+# The endings of the names of a row's other entries.
+TUNED, PAPER_SIZE = "_tuned", "_paper_size"
 
 
 class Row(NamedTuple):
@@ -53,9 +57,9 @@ PUBLISHED = {
 
 
 def _find(
-    study: StudyResults, row: Row, tuned: bool = False, labels: str = "decay"
+    study: StudyResults, row: Row, suffix: str = "", labels: str = "decay"
 ) -> Configuration | None:
-    experiment = row.experiment + "_tuned" * tuned
+    experiment = row.experiment + suffix
     found = study.select(experiment=experiment, inputs=row.inputs, edge_labels=labels, chosen=True)
     return next((one for one in found if (one.alpha > 0) == row.edge_task), None)
 
@@ -64,23 +68,72 @@ def _auc(trained: Configuration | None) -> Estimate | None:
     return trained.auc.estimate if trained else None
 
 
+def published_auc(trained: Configuration) -> float | None:
+    """Of the row of Table 1 that has this recipe, if the study reproduces one."""
+    published = PUBLISHED.get(str(trained.study.reproduces))
+    for row, auc in zip(ROWS, published.aucs if published else (), strict=False):
+        if _find(trained.study, row) is trained:
+            return auc
+    return None
+
+
+def _at_the_papers_size(trained: Configuration | None) -> Estimate | None:
+    """If the AUC went on rising with the logarithm of the events as in its last step."""
+    if not (trained and trained.smaller) or trained.n_train > TRAINING_EVENTS / 2:
+        return None
+    before = trained.smaller[-1]
+    if before.n_train == trained.n_train:
+        return None
+    steps = math.log(TRAINING_EVENTS / trained.n_train) / math.log(trained.n_train / before.n_train)
+    return trained.auc.continued(before.auc, steps).estimate
+
+
 def table_1(study: StudyResults) -> Table:
     published = PUBLISHED[str(study.reproduces)]
-    rows: list[list[Cell]] = []
-    for row, auc, spread in zip(ROWS, published.aucs, published.spreads, strict=True):
-        ours = (_find(study, row), _find(study, row, tuned=True))
-        rows.append([row.title, Estimate(auc, spread), *(_auc(one) for one in ours)])
+    ours = [_find(study, row) for row in ROWS]
+    columns: dict[str, list[Cell]] = {
+        "Model": [row.title for row in ROWS],
+        "Paper": list(map(Estimate, published.aucs, published.spreads)),
+        "Ours, authors' recipe": [_auc(one) for one in ours],
+        "Ours, tuned": [_auc(_find(study, row, TUNED)) for row in ROWS],
+    }
     best = _find(study, DECAY_AWARE)
-    return Table(
-        "Table 1 of the paper. AUC of each model",
+    caption = (
         f"The paper's best α is {published.best_alpha:g}"
         + (f"; ours, on validation events, is {best.alpha:g}. " if best else ". ")
         + "Its uncertainties are the spread of five seeds, and 0.001 also stands for less. Ours "
         "include the test events. The authors' recipe keeps their optimiser and loss, with the "
-        "sizes listed under the chosen settings.",
-        ["Model", "Paper", "Ours, authors' recipe", "Ours, tuned"],
-        rows,
+        "sizes listed under the chosen settings."
     )
+    for title, cells, note in _further_columns(study):
+        if any(cells):
+            columns[title] = cells
+            caption += f" {note}"
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table("Table 1 of the paper. AUC of each model", caption, list(columns), rows)
+
+
+def _further_columns(study: StudyResults) -> Iterator[tuple[str, list[Cell], str]]:
+    """What may explain a difference from the paper; all keep the authors' recipe."""
+    yield (
+        "Extrapolated",
+        [_at_the_papers_size(_find(study, row)) for row in ROWS],
+        f"The extrapolation to the paper's {TRAINING_EVENTS:,} training events is a straight line "
+        "in their logarithm, through our two largest sets; its uncertainty is statistical only.",
+    )
+    yield (
+        "Paper's network size",
+        [_auc(_find(study, row, PAPER_SIZE)) for row in ROWS],
+        "The paper's network size has our events and epochs.",
+    )
+    if study.matched_study:
+        matched = StudyResults(study.folder.with_name(study.matched_study), ["pt"])
+        yield (
+            "Truth match required",
+            [_auc(_find(matched, row)) for row in ROWS],
+            f"The truth match is study {study.matched_study}, with "
+            f"{matched.metrics.n_train.max():,} training events.",
+        )
 
 
 def claims(study: StudyResults) -> Table:
@@ -141,20 +194,27 @@ def _edge_auc(trained: Configuration | None, paper: float) -> Claim:
 def _controls(study: StudyResults) -> list[Claim]:
     """Whether the gain is knowledge of the decay, which the paper's own control cannot tell."""
     best, source = _find(study, DECAY_AWARE), "Our control"
-    tuned_plain = _find(study, PLAIN, tuned=True)
-    tuned_baselines = [found for row in BASELINES if (found := _find(study, row, tuned=True))]
+    tuned_plain = _find(study, PLAIN, TUNED)
+    tuned_baselines = [found for row in BASELINES if (found := _find(study, row, TUNED))]
+    # Each kind of label is at its best α among those at which both were trained.
+    controlled = {one.alpha for one in study.select(experiment="gnn", edge_labels="class")}
+    with_decays = [
+        one
+        for one in study.select(experiment="gnn", edge_labels="decay")
+        if one.alpha in controlled
+    ]
     return [
         beats(
             source,
             "Decay labels beat labels that hold only the event's class",
-            best,
+            best_of(with_decays) if with_decays else None,
             _find(study, DECAY_AWARE, labels="class"),
         ),
         beats(source, "The best α beats α = 0 with a tuned optimiser", best, tuned_plain),
         beats(
             source,
             "The edge task also helps with a tuned optimiser",
-            _find(study, DECAY_AWARE, tuned=True),
+            _find(study, DECAY_AWARE, TUNED),
             tuned_plain,
         ),
         beats(

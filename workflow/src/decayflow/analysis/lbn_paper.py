@@ -65,13 +65,19 @@ def table_1(study: StudyResults) -> Table:
                     _architecture(*sizes, found.settings.get("combinations")),
                     found.auc.estimate,
                 ]
+            large = _find(study, (f"{network[0]}_paper_size", network[1]), ordering)
             paper = _architecture(*ARCHITECTURES[network][ordering])
-            rows.append([_name(network), order, paper, *ours])
+            rows.append(
+                [_name(network), order, paper, *ours, large.auc.estimate if large else None]
+            )
+    columns = ["Network", "Jets in", "Paper", "Ours", "Our AUC", "Our AUC at the paper's size"]
+    if not any(row[-1] for row in rows):
+        columns, rows = columns[:-1], [row[:-1] for row in rows]
     return Table(
         "Table 1 of the paper. The best networks",
         "Layers × nodes, and the LBN's number of combinations. The paper's text gives no AUC "
         "values. Both orders use the six matched jets, so pT order is truth-assisted too.",
-        ["Network", "Jets in", "Paper", "Ours", "Our AUC"],
+        columns,
         rows,
     )
 

@@ -74,6 +74,11 @@ class Configuration:
         of_seeds = float(values.sem()) if len(values) > 1 else 0.0
         return Estimate(float(values.mean()), math.hypot(errors.mean(), of_seeds))
 
+    @property
+    def smaller(self) -> list["Configuration"]:
+        """The same on fewer training events, the fewest first."""
+        return self.study.select("size", variant=self.variant, alpha=self.alpha)
+
     def inspection(self, seed_index: int = 0) -> dict[str, Array]:
         with np.load(self.folders[seed_index] / "inspection.npz") as arrays:
             return dict(arrays)
@@ -89,6 +94,7 @@ class StudyResults:
     views: list[str]
     reproduces: str | None = None
     labels: dict[str, str] = field(default_factory=dict)  # By experiment.
+    matched_study: str | None = None
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

@@ -68,6 +68,14 @@ class AUC:
     def estimate(self) -> Estimate:
         return Estimate(self.value, math.sqrt(self.event_error**2 + self.seed_variance))
 
+    def continued(self, earlier: "AUC", steps: float) -> "AUC":
+        """On the straight line from `earlier`, so many times their distance beyond this one."""
+        return AUC(
+            self.value + steps * (self.value - earlier.value),
+            self.influence + steps * (self.influence - earlier.influence),
+            (1 + steps) ** 2 * self.seed_variance + steps**2 * earlier.seed_variance,
+        )
+
     def __sub__(self, other: "AUC") -> "AUC":
         return AUC(
             self.value - other.value,

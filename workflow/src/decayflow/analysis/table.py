@@ -5,9 +5,10 @@ import io
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from decayflow.analysis.statistics import Estimate
-from decayflow.files import write_json, write_text
+from decayflow.files import write_text
 
 Cell = str | int | float | Estimate | None
 
@@ -96,13 +97,13 @@ def as_text(cell: Cell) -> str:
     return (f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}").replace("-", "−")
 
 
-def save_tables(tables: dict[str, Table], folder: Path, for_report: Path) -> None:
+def save_tables(tables: dict[str, Table], folder: Path) -> list[dict[str, Any]]:
+    """Returns them as the report shows them."""
     for name, table in tables.items():
         write_text(folder / f"{name}.csv", table.as_csv())
         write_text(folder / f"{name}.tex", table.as_latex())
-    shown = [
+    return [
         {"kind": "table", "name": name, "title": table.title, "caption": table.caption}
         | {"columns": table.columns, "rows": table.texts, "numeric": table.numeric}
         for name, table in tables.items()
     ]
-    write_json(for_report, shown)

@@ -31,7 +31,7 @@ def _pairs(study: StudyResults) -> Iterator[tuple[str, Configuration, Configurat
             beside = rival.inputs == ours.inputs and rival.model != "transformer"
             if beside and rival not in papers:
                 yield "Architecture", ours, rival
-        for smaller in study.select("size", variant=ours.variant) if papers and not wide else ():
+        for smaller in ours.smaller if papers and not wide else ():
             yield "Fewer events", smaller, best_of(papers)
     for model in models:
         narrower = [other for other in few if other.experiment == model.experiment]

@@ -47,6 +47,7 @@ class Experiment(Strict):
     ordering: Annotated[OneOrMore[Ordering], AfterValidator(_distinct)] = ["pt"]
     alpha: Annotated[OneOrMore[NonNegative], AfterValidator(_distinct)] = [0.0]
     edge_labels: Annotated[OneOrMore[EdgeLabels], AfterValidator(_distinct)] = ["decay"]
+    control_alpha: Positive | None = None
     train_fractions: OneOrMore[Annotated[Positive, Field(lt=1)]] = []
     seeds: PositiveCount | None = None
     start_from: Name | None = None
@@ -59,6 +60,13 @@ class Experiment(Strict):
         """(inputs, ordering). Only the study's own objects have a generator order."""
         pairs = product(self.inputs, self.ordering)
         return [pair for pair in pairs if pair != ("all_jets", "gen")]
+
+    def labels_at(self, alpha: float) -> list[EdgeLabels]:
+        """The controls run at the α > 0 that is nearest to `control_alpha`, or else at each."""
+        controlled = [value for value in self.alpha if value]
+        if controlled and (wanted := self.control_alpha):
+            controlled = [min(controlled, key=lambda value: abs(value - wanted))]
+        return self.edge_labels if alpha in controlled else ["decay"]
 
     def own_settings(self, inputs: str, ordering: str) -> dict[str, Any]:
         settings = dict(self.settings)
@@ -108,6 +116,7 @@ class Comparison(Strict):
     models: dict[Name, Experiment]
     seeds: PositiveCount = 1
     reproduces: Literal["lbn", "decay_2hdm", "decay_zprime"] | None = None
+    matched_study: Name | None = None
     luminosity_fb: Positive = 300
     background_uncertainty: Annotated[NonNegative, Field(lt=1)] = 0.1
 

@@ -88,9 +88,15 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
-        for name in self.run:
+        studies = [("run", name) for name in self.run]
+        studies += [
+            (f"studies.{n}.matched_study", s.matched_study)
+            for n, s in self.studies.items()
+            if s.matched_study
+        ]
+        for key, name in studies:
             if name not in self.studies:
-                raise ValueError(f"run: no study '{name}'; there are {', '.join(self.studies)}")
+                raise ValueError(f"{key}: no study '{name}'; there are {', '.join(self.studies)}")
         named = {f"studies.{name}": study.processes for name, study in self.studies.items()}
         for key, processes in {**named, "validation": self.validation.processes or []}.items():
             for process in processes:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from matplotlib.ticker import FixedLocator, NullLocator
+
 from decayflow.analysis.edges import edge_auc
 from decayflow.analysis.results import Configuration, StudyResults, best_of
 from decayflow.analysis.table import as_text
@@ -17,8 +19,11 @@ LABELS = {
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
     scanned = [m for m in study.best_models() if len(study.select(variant=m.variant)) > 1]
-    figure, axes = wrapped_panels(len(scanned), 2, size=(6.0, 4.5), sharey=True)
+    figure, axes = wrapped_panels(len(scanned), 3, size=(4.4, 4.4), sharey=True)
     notes = [_draw_scan(panel, study, model) for panel, model in zip(axes, scanned, strict=True)]
+    for panel, model in zip(axes, scanned, strict=True):
+        _draw_unscanned(panel, study, model, scanned)
+        panel.legend(loc="lower left")
     caption = (
         f"The loss is L(event) + α L(edges). {BAND_NOTE} All points share their test events, so "
         "differences are known better than the bands suggest. The ring marks the best α > 0 on "
@@ -31,19 +36,30 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
 def _draw_scan(axes: Any, study: StudyResults, model: Configuration) -> str:
     """Returns a sentence on the edge task."""
     plain = study.select(variant=model.variant, alpha=0)
+    alphas = sorted({point.alpha for point in study.select(variant=model.variant)})
     for labels, style in LABELS.items():
         found = [c for c in study.select(variant=model.variant, edge_labels=labels) if c.alpha]
+        # A control at one α of several says nothing about the others.
+        points = plain + found if len(plain + found) == len(alphas) else found
         if found:
-            draw_trend(axes, [point.alpha for point in plain + found], plain + found, **style)
-    for other in study.select(
-        model=model.model, inputs=model.inputs, ordering=model.ordering, alpha=0
-    ):
-        if other.variant != model.variant:
-            label = f"{safe(other.label)}, α = 0"
-            axes.axhline(other.auc.value, color="0.3", ls=":", label=label)
+            draw_trend(axes, [point.alpha for point in points], points, **style)
     best = best_of(c for c in study.select(variant=model.variant, edge_labels="decay") if c.alpha)
     axes.plot(best.alpha, best.auc.value, "o", ms=13, mfc="none", color="black")
+    axes.set_xscale("symlog", linthresh=min(filter(None, alphas)), linscale=0.4)
     axes.set(xlabel="Weight of the edge task, α", title=safe(model.variant_label))
-    axes.margins(y=0.3)
-    axes.legend(loc="lower center", ncols=2)
+    axes.xaxis.set_major_locator(FixedLocator(alphas, nbins=5))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.tick_params(labelleft=True)
+    axes.margins(x=0.08, y=0.25)
     return f"{best.full_label}: the edge task's weighted AUC is {as_text(edge_auc(best))}."
+
+
+def _draw_unscanned(
+    axes: Any, study: StudyResults, model: Configuration, scanned: list[Configuration]
+) -> None:
+    """The same network's entries that have no panel of their own."""
+    for other in study.best_models(model=model.model, inputs=model.inputs, ordering=model.ordering):
+        if other not in scanned:
+            label = safe(other.label) + ", α = 0" * (not other.alpha)
+            axes.axhline(other.auc.value, color="0.3", ls=":", label=label)

@@ -38,11 +38,7 @@ def collect_sections(titles: dict[str, str], files: list[Path]) -> list[Section]
         if path.suffix == ".parquet":
             sections[path.parents[1].name].provenance = _provenance(path)
         elif path.parent.name == "captions":
-            for exhibit in read_json(path):
-                if exhibit["kind"] == "figure":
-                    image = path.parents[1] / "figures" / f"{exhibit['name']}.png"
-                    exhibit |= _embedded(image.read_bytes())
-                sections[path.parents[1].name].exhibits.append(exhibit)
+            sections[path.parents[1].name].exhibits += read_json(path)
     places = {name: index - len(FIRST) for index, name in enumerate(FIRST)}
     places |= {name: index + 1 for index, name in enumerate(LAST)}
     for section in sections.values():
@@ -50,17 +46,21 @@ def collect_sections(titles: dict[str, str], files: list[Path]) -> list[Section]
     return list(sections.values())
 
 
-def _embedded(png: bytes) -> dict[str, Any]:
-    # A PNG states its width in bytes 16 to 20.
-    return {"image": base64.b64encode(png).decode(), "width": int.from_bytes(png[16:20])}
-
-
 def _provenance(dataset: Path) -> dict[str, Any]:
     metadata = read_metadata(dataset, "dataset")
     return {**metadata["provenance"], "selection and objects": metadata["recipe"]}
 
 
-def report_html(scale: str, sections: list[Section]) -> str:
+def report_html(folder: Path, scale: str, sections: list[Section], embed: bool = True) -> str:
+    """The page for `folder`. Unless it embeds the figures, it links to their files."""
+
+    def picture(study: str, name: str) -> dict[str, Any]:
+        file = f"{study}/figures/{name}.png"
+        png = (folder / file).read_bytes()
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}" if embed else file
+        # A PNG states its width in bytes 16 to 20.
+        return {"source": source, "width": int.from_bytes(png[16:20])}
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -68,7 +68,8 @@ def report_html(scale: str, sections: list[Section]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html.jinja").render(scale=scale, sections=sections)
+    template = environment.get_template("report.html.jinja")
+    return template.render(scale=scale, sections=sections, picture=picture)
 
 
 def summary_text(sections: list[Section]) -> str:

@@ -11,11 +11,18 @@ from matplotlib.mathtext import MathTextParser
 from decayflow.analysis.results import Configuration
 from decayflow.files import atomic, write_json
 
-# Okabe and Ito's colours, which stay apart in the common kinds of colour blindness.
+# Okabe and Ito's colours and two of Tol's, which stay apart in common colour blindness.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+COLOURS += ["#882255", "#332288"]
 LINES = ["-", "--", "-.", ":"]
 MARKERS = ["o", "s", "^", "D"]
-INPUTS = ["low", "combined", "high", "all_jets"]
+INPUT_TITLES = {
+    "low": "Objects",
+    "combined": "Objects and variables",
+    "high": "Variables",
+    "all_jets": "All jets, with b-tags",
+}
+INPUTS = list(INPUT_TITLES)
 ORDERING_TITLES = {"gen": "Generator order", "pt": r"$p_\mathrm{T}$ order"}
 
 

@@ -14,4 +14,4 @@ def main(job: Job) -> None:
     folder.mkdir(exist_ok=True)
     for variant, workspace in workspaces.items():
         write_json(folder / f"{variant}.json", workspace)
-    save_tables({"significance": table}, study.folder / "tables", for_report)
+    write_json(for_report, save_tables({"significance": table}, study.folder / "tables"))

@@ -70,7 +70,7 @@ def _of_variant(
     seeds = range(seed, seed + (experiment.seeds or study.seeds))
     finals: list[Training] = []
     for alpha in sorted(experiment.alpha):
-        for labels in experiment.edge_labels if alpha else ["decay"]:
+        for labels in experiment.labels_at(alpha):
             job = base | {"stage": "final", "alpha": alpha, "edge_labels": labels}
             finals += _seeded(
                 job, f"{variant}-alpha{alpha!r}-{labels}" if alpha else variant, seeds
