@@ -48,4 +48,4 @@ def test_slots_without_a_role_form_groups_of_their_own():
     merged = METADATA | {"slots": ["b_lep", "lep", "b1", "b2", "met"]}
     assert slot_groups(merged) == [("t(b_lep)", [0, 1]), ("H", [2, 3]), ("met", [4])]
     by_pt = {"view": "pt", "slots": ["jet1", "jet2", "lepton1"]}
-    assert slot_groups(by_pt) == [("jet", [0, 1]), ("lepton", [2])]
+    assert slot_groups(by_pt) == [("jet1", [0]), ("jet2", [1]), ("lepton1", [2])]

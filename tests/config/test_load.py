@@ -23,6 +23,7 @@ def test_every_scale_loads_and_they_grow(raw_config):
     [
         ("sede", 2, r"sede: unknown key\. Did you mean seed\? Valid here: scale, seed"),
         ("scale", "huge", "scale: 'huge' is not one of smoke, quick"),
+        ("studies.lbn.matched_study", "other", "lbn.matched_study: no study 'other'"),
         ("seed", "abc", "seed: should be a valid integer.*not 'abc'"),
         ("studies.lbn.selection.jets.ptt", 3, r"lbn\.selection\.jets\.ptt: unknown key.*pt, eta"),
         ("studies.lbn.acceptance.jet", 3, r"acceptance\.jet: unknown key\. Did you mean jets"),
@@ -60,6 +61,11 @@ def test_every_scale_loads_and_they_grow(raw_config):
 def test_bad_settings_name_the_key_and_what_is_valid(raw_config, key, value, message):
     with pytest.raises(InputError, match=message):
         load_config(change(raw_config, key, value))
+
+
+def test_jet_cuts_may_loosen_where_no_filter_reads_them(raw_config):
+    change(raw_config, "studies.decay_2hdm.selection.jets.eta", 4)
+    assert load_config(raw_config).studies["decay_2hdm"].selection.jets.eta == 4
 
 
 @pytest.mark.parametrize("typed", ["1e5", "100_000", "100000.0", "'100000'", "1.0E+5"])

@@ -64,6 +64,17 @@ def test_generator_order_puts_each_jet_in_its_role_with_the_harder_quark_first()
     assert (found.truth.edge_label == TREES.label_matrices[0]).all()
 
 
+def test_generator_order_keeps_a_lepton_that_lies_far_from_the_true_one():
+    events = top_pairs(20).events
+    events["Electron"] = ak.with_field(events.Electron, events.Electron.phi + 1, "phi")
+    how = recipe(["matched_jet"] * 4 + ["lepton", "met"], selection={"match": {"required": True}})
+    found, slot = view(events, how, "gen"), ROLES.index("lep")
+    assert transverse_momentum(found.p4[:, slot]) == pytest.approx(
+        events.Electron.pt[:, 0].to_numpy()
+    )
+    assert not found.truth.matched[:, slot].any()
+
+
 def test_labels_follow_the_objects_into_pt_order():
     events = top_pairs(50).events
     found = view(events, recipe())

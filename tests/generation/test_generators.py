@@ -13,7 +13,7 @@ from decayflow.config.process import NanoAOD
 from decayflow.errors import InputError
 from decayflow.events.readers import read_reconstructed
 from decayflow.events.selection import find_partons, select
-from decayflow.generation import gridpack, lhe
+from decayflow.generation import external, gridpack, lhe
 from decayflow.generation.chunks import make_pileup
 from decayflow.generation.fates import PASSED
 from decayflow.generation.madgraph import build_gridpack
@@ -38,6 +38,19 @@ def unpacked(tth_gridpack, tools, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gridpack")
     gridpack.unpack(tth_gridpack, tools, folder)
     return folder
+
+
+def test_events_of_an_lhe_file_keep_their_place_in_it(make, unpacked, tools, monkeypatch):
+    chunk = make("tth")  # It deals the events to two decay cards.
+    header, events = gridpack.draw_events(13, 5, tools, unpacked)
+    path = chunk.folder / "own.lhe"
+    path.write_text(lhe.join(header, [lhe.with_weight(e, n + 1) for n, e in enumerate(events)]))
+    monkeypatch.setattr(external, "LHE_PIECE", 8)
+    batches = list(external.simulate_file(path, chunk))
+    entries = np.concatenate([batch.entries for batch in batches])
+    weights = np.concatenate([batch.events.weight.to_numpy() for batch in batches])
+    assert sorted(entries) == list(range(13))
+    assert weights / weights[entries == 0] == pytest.approx(entries + 1, rel=1e-3)
 
 
 def test_our_pipe_gives_the_very_events_of_delphes_pythia8(make, unpacked, tools):

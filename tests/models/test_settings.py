@@ -5,7 +5,8 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from decayflow.errors import InputError
-from decayflow.models.settings import SETTINGS, settings_class, source_files
+from decayflow.models.settings import SETTINGS, settings_class
+from decayflow.training.source_files import source_files
 
 
 def test_settings_import_no_heavy_library():

@@ -213,6 +213,17 @@ def test_bad_data_is_named(run, tmp_path, column, rows, value, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_trial_that_diverges_ends_with_a_poor_score(run):
+    folder = run(toy.job("mlp", {"optimizer": "sgd", "learning_rate": 1e12}, report_test=False))
+    validation = scores(folder, "validation")
+    auc = read_json(folder / "summary.json")["validation_auc"]
+    assert auc == pytest.approx(
+        weighted_auc(*validation[["label", "score", "weight"]].T.to_numpy())
+    )
+    assert auc < 0.8
+    assert pd.read_csv(folder / "curves.csv").train_loss.isna().tolist() == [True]
+
+
 @pytest.mark.parametrize(
     ("job", "message"),
     [

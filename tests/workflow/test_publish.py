@@ -62,7 +62,11 @@ def test_a_study_is_replaced_whole_and_one_that_is_not_in_the_run_stays(smoke, p
     assert not (published / "lbn/figures/stale.png").exists()
     assert 'src="earlier/figures/roc.png"' in (published / "report.html").read_text("utf-8")
 
-    write_json(published / "earlier/section.json", earlier | {"scale": "reference"})
     (published / "lbn/metrics.csv").write_text("precious")
+    section = published / "lbn/section.json"
+    section.write_text(section.read_text("utf-8").replace("DNN high", "From an overlay"), "utf-8")
+    assert "this run lacks: From an overlay" in smoke.run("publish", succeeds=False)
+    section.unlink()
+    write_json(published / "earlier/section.json", earlier | {"scale": "reference"})
     assert "holds results of scale reference" in smoke.run("publish", succeeds=False)
     assert (published / "lbn/metrics.csv").read_text() == "precious"

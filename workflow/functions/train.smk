@@ -1,8 +1,8 @@
 """The names, inputs and settings that rules/train.smk declares its rules with."""
 
-from decayflow.models.settings import source_files
 from decayflow.sources import files_digest
 from decayflow.training.plan import contests, estimated_core_seconds, trainings
+from decayflow.training.source_files import source_files
 
 TRAINING_FILES = ("summary.json", "scores.parquet", "curves.csv", "inspection.npz")
 TRAININGS = {

@@ -34,6 +34,7 @@ with stopping_on_bad_input():
     CONFIG = load_config(merged_config())
 
 RESULTS = f"results/{CONFIG.scale}"
+PUBLISHED = "results/published"
 LOGS = f"{RESULTS}/logs"
 # Not a parameter, so that a moved .venv reruns nothing.
 os.environ.update(DECAYFLOW_PYTHON=sys.executable)
@@ -74,7 +75,8 @@ def print_outcome():
     for table in sorted(file for file in wanted if file.endswith(".txt")):
         print(f"\n{Path(table).read_text(encoding='utf-8')}", end="")
     if f"{RESULTS}/report.html" in wanted:
-        print(f"\nReport: {Path(RESULTS, 'report.html').resolve()}")
+        published = any(target.rule.name == "publish" for target in workflow.dag.targetjobs)
+        print(f"\nReport: {Path(PUBLISHED if published else RESULTS, 'report.html').resolve()}")
 
 
 def print_failures():

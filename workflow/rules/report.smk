@@ -102,7 +102,7 @@ rule publish:
     log:
         f"{LOGS}/publish.log",
     message:
-        "Publishing to results/published"
+        f"Publishing to {PUBLISHED}"
     localrule: True
     threads: 1
     resources:
@@ -110,7 +110,7 @@ rule publish:
         runtime=growing(5),
     params:
         job=lambda _: settings(
-            target="results/published",
+            target=PUBLISHED,
             scale=CONFIG.scale,
             titles=TITLES,
             order=list(CONFIG.studies),

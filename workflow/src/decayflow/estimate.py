@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from decayflow.events.sample import refuse_empty
 from decayflow.events.selected import select_from_chunks
 from decayflow.generation.layout import Layout
 from decayflow.generation.samples import chunk_size, chunks_for
@@ -51,9 +50,7 @@ def estimate(layout: Layout) -> str:
         for i in [*items, total]
     )
     return (
-        "\n".join(
-            [f"{f'Still to do at scale {config.scale}':<32}{'core-hours':>12}{'GB':>10}", *rows]
-        )
+        "\n".join([f"{f'Cost of scale {config.scale}':<32}{'core-hours':>12}{'GB':>10}", *rows])
         + "\n"
     )
 
@@ -71,10 +68,14 @@ def _simulation(layout: Layout, study: str, process: str, wanted: int) -> tuple[
     if stored:
         trees, recipe = layout.config.processes[process].tree, layout.config.studies[study].recipe
         flow = select_from_chunks(stored[-1:], {"recipe": recipe.model_dump(), "trees": trees}).flow
-        refuse_empty(flow, f"{process} in {study}")
-        generated, note = flow.generated.events, "at the rates of its last stored chunk"
-        efficiency, size = flow.last.events / generated, stored[-1].stat().st_size / generated
+        generated = flow.generated.events
         seconds = read_metadata(stored[-1], "chunk")["provenance"]["core_seconds"] / generated
+        size = stored[-1].stat().st_size / generated
+        # A rare process may have no selected event in a small chunk.
+        efficiency = flow.last.events / generated or efficiency or 1 / generated
+        note = "at the rates of its last stored chunk" + ", which selects none" * (
+            not flow.last.events
+        )
     needed = range(chunks_for(wanted / (efficiency or TYPICAL_EFFICIENCY)))
     events = sum(map(chunk_size, set(needed) - {int(path.stem) for path in stored}))
     item = Item(

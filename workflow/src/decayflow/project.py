@@ -36,4 +36,4 @@ def create_project(folder: Path) -> None:
     for name in ("config.yaml", "envs/generators.yaml"):
         shutil.copyfile(source / name, folder / name)
     (folder / "Snakefile").write_text(PROJECT_SNAKEFILE)
-    (folder / ".gitignore").write_text(".snakemake/\nresults/\n")
+    (folder / ".gitignore").write_text(".snakemake/\n/results/*\n!/results/published/\n")

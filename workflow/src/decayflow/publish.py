@@ -4,6 +4,7 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from decayflow.analysis.table import Table, save_tables
 from decayflow.errors import InputError
@@ -15,12 +16,34 @@ SECTION = "section.json"
 PUBLISHED_FORMAT_VERSION = 1
 
 
-def refuse_other_scales(target: Path, scale: str) -> None:
+def _read(path: Path) -> dict[str, Any]:
+    content: dict[str, Any] = read_json(path)
+    if content["format_version"] > PUBLISHED_FORMAT_VERSION:
+        raise InputError(f"{path}: was published by a later decayflow; upgrade this one")
+    return content
+
+
+def _models_and_columns(section: Section) -> set[str]:
+    """What a run lacks if it leaves out an overlay or a matched study."""
+    tables = {exhibit["name"]: exhibit for exhibit in section.exhibits}
+    models = {row[0].partition(", α")[0] for row in section.table("settings")}
+    return models | set(tables.get("paper_table_1", {}).get("columns", []))
+
+
+def refuse_losses(target: Path, scale: str, sections: list[Section]) -> None:
+    new = {section.name: _models_and_columns(section) for section in sections}
     for path in target.glob(f"*/{SECTION}"):
-        if (found := read_json(path)["scale"]) != scale:
+        old = _read(path)
+        if old["scale"] != scale:
             raise InputError(
-                f"{target} holds results of scale {found}, and this run has scale {scale}; pass "
-                f"--config scale={found}, or move that folder away"
+                f"{target} holds results of scale {old['scale']}, and this run has scale {scale}; "
+                f"pass --config scale={old['scale']}, or move that folder away"
+            )
+        published = _models_and_columns(Section(**old["section"]))
+        if lost := published - new.get(path.parent.name, published):
+            raise InputError(
+                f"{path.parent} holds what this run lacks: {'; '.join(sorted(lost))}. Run with the "
+                "overlay or study that made it, or delete that folder"
             )
 
 
@@ -48,6 +71,6 @@ def write_published_report(target: Path, scale: str, order: list[str]) -> None:
     """Of every study in `target`, those in `order` first."""
     found = {path.parent.name: path for path in sorted(target.glob(f"*/{SECTION}"))}
     names = [name for name in dict.fromkeys([*order, *found]) if name in found]
-    sections = [Section(**read_json(found[name])["section"]) for name in names]
+    sections = [Section(**_read(found[name])["section"]) for name in names]
     write_text(target / "report.html", report_html(target, scale, sections, embed=False))
     write_text(target / "summary.txt", summary_text(sections))

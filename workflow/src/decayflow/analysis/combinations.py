@@ -9,6 +9,7 @@ import numpy as np
 from decayflow.analysis.results import Configuration, StudyResults, best_of
 from decayflow.analysis.statistics import Array
 from decayflow.physics.decay_tree import DecayTrees
+from decayflow.physics.kinematics import mass, transverse_momentum
 
 Group = tuple[str, list[int]]  # A name and its slots.
 
@@ -18,13 +19,15 @@ NAMED_SHARE = 0.75
 
 def inspected_lbn(study: StudyResults) -> Configuration:
     """The best LBN, in generator order if there is one: only then does a slot have a role."""
-    return best_of(study.select(model="lbn", ordering="gen") or study.select(model="lbn"))
+    found = study.select(model="lbn", ordering="gen") or study.select(model="lbn")
+    # The paper's claims are about the entry of that name.
+    return best_of([one for one in found if study.reproduces and one.experiment == "lbn"] or found)
 
 
 def slot_groups(metadata: dict[str, Any]) -> list[Group]:
-    """Slots by parent in generator order, and otherwise by the kind of object."""
+    """Slots by parent in generator order, and otherwise each by itself."""
     slots: list[str] = metadata["slots"]
-    parents = {slot: slot.rstrip("0123456789") for slot in slots}
+    parents = {slot: slot for slot in slots}
     if metadata["view"] == "gen":
         signal = next(process for process in metadata["processes"].values() if process["signal"])
         groups = DecayTrees(signal["trees"]).groups
@@ -92,18 +95,17 @@ class Combinations:
             for weights in (self.particles, self.frames)
         )
         energy, momentum = frame[..., :1], frame[..., 1:]
-        mass = np.maximum(kinematics(frame)["m"][..., None], 1e-4 * energy).clip(1e-30)
+        rest = np.maximum(mass(frame)[..., None], 1e-4 * energy).clip(1e-30)
         along = (particle[..., 1:] * momentum).sum(axis=-1, keepdims=True)
-        boosted_energy = (energy * particle[..., :1] - along) / mass
-        shift = (particle[..., :1] + boosted_energy) / (energy + mass)
+        boosted_energy = (energy * particle[..., :1] - along) / rest
+        shift = (particle[..., :1] + boosted_energy) / (energy + rest)
         return np.concatenate([boosted_energy, particle[..., 1:] - shift * momentum], axis=-1)
 
 
 def kinematics(p4: Array) -> dict[str, Array]:
-    energy, px, py, pz = np.moveaxis(p4.astype(np.float64), -1, 0)
-    pt = np.hypot(px, py)
-    mass = np.sqrt(np.maximum(energy**2 - pt**2 - pz**2, 0))
-    return {"m": mass, "pt": pt, "eta": np.arcsinh(pz / pt.clip(1e-9))}
+    p4 = p4.astype(np.float64)
+    pt = transverse_momentum(p4)
+    return {"m": mass(p4), "pt": pt, "eta": np.arcsinh(p4[..., 3] / pt.clip(1e-9))}
 
 
 def opening_cosines(p4: Array, pairs: Sequence[tuple[int, int]]) -> Array:

@@ -25,7 +25,8 @@ def cost_table(study: StudyResults, samples: dict[str, str]) -> Table:
     return Table(
         "Measured cost",
         "Simulation is CPU time, and a sample that studies share appears in each. Training is "
-        "elapsed time for each thread, from reading the dataset to the last file.",
+        "elapsed time for each thread, from reading the dataset to the last file; one that was "
+        "resumed counts from its restart.",
         ["Step", "Jobs", "Core-minutes"],
         rows,
     )

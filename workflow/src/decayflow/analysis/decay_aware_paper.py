@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from decayflow.analysis.edges import edge_auc
-from decayflow.analysis.results import Configuration, StudyResults, best_of
+from decayflow.analysis.results import PAPER_SIZE, TUNED, Configuration, StudyResults, best_of
 from decayflow.analysis.statistics import Estimate
 from decayflow.analysis.table import Cell, Table
 from decayflow.analysis.verdicts import (
@@ -15,14 +15,13 @@ from decayflow.analysis.verdicts import (
     beats,
     claims_table,
     lead,
+    seed_caveat,
     verdict,
 )
 
 TRAINING_EVENTS = 1_000_000
 # Within this, an AUC from another simulation and selection counts as reproduced.
 AUC_TOLERANCE = 0.02
-# The endings of the names of a row's other entries.
-TUNED, PAPER_SIZE = "_tuned", "_paper_size"
 
 
 class Row(NamedTuple):
@@ -97,13 +96,14 @@ def table_1(study: StudyResults) -> Table:
         "Ours, authors' recipe": [_auc(one) for one in ours],
         "Ours, tuned": [_auc(_find(study, row, TUNED)) for row in ROWS],
     }
-    best = _find(study, DECAY_AWARE)
+    chosen = [_find(study, DECAY_AWARE, suffix) for suffix in ("", TUNED, PAPER_SIZE)]
+    alphas = [f"{one.alpha:g} for {study.labels[one.experiment]}" for one in chosen if one]
     caption = (
         f"The paper's best α is {published.best_alpha:g}"
-        + (f"; ours, on validation events, is {best.alpha:g}. " if best else ". ")
-        + "Its uncertainties are the spread of five seeds, and 0.001 also stands for less. Ours "
-        "include the test events. The authors' recipe keeps their optimiser and loss, with the "
-        "sizes listed under the chosen settings."
+        + (f"; ours, on validation events, is {', '.join(alphas)}. " if alphas else ". ")
+        + "Its uncertainties are the spread of five seeds, and 0.001 also stands for less. "
+        f"Ours: {seed_caveat(study)} The authors' recipe keeps their optimiser and loss, with the "
+        "networks, batches and epochs that are listed under the chosen settings."
     )
     for title, cells, note in _further_columns(study):
         if any(cells):
@@ -119,7 +119,8 @@ def _further_columns(study: StudyResults) -> Iterator[tuple[str, list[Cell], str
         "Extrapolated",
         [_at_the_papers_size(_find(study, row)) for row in ROWS],
         f"The extrapolation to the paper's {TRAINING_EVENTS:,} training events is a straight line "
-        "in their logarithm, through our two largest sets; its uncertainty is statistical only.",
+        "in their logarithm, through our two largest sets at equal epochs, and for the GNN at its "
+        "best α only; its uncertainty is statistical only.",
     )
     yield (
         "Paper's network size",

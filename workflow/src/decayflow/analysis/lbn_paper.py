@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from decayflow.analysis.combinations import correlations
-from decayflow.analysis.results import ORDERINGS, Configuration, StudyResults
+from decayflow.analysis.results import ORDERINGS, PAPER_SIZE, Configuration, StudyResults
 from decayflow.analysis.statistics import Estimate
 from decayflow.analysis.table import Cell, Table
-from decayflow.analysis.verdicts import Claim, beats, claims_table, lead, verdict
+from decayflow.analysis.verdicts import Claim, beats, claims_table, lead, seed_caveat, verdict
 
 TRAINING_EVENTS = 800_000
 EQUAL_AUC = 0.01
@@ -65,7 +65,7 @@ def table_1(study: StudyResults) -> Table:
                     _architecture(*sizes, found.settings.get("combinations")),
                     found.auc.estimate,
                 ]
-            large = _find(study, (f"{network[0]}_paper_size", network[1]), ordering)
+            large = _find(study, (network[0] + PAPER_SIZE, network[1]), ordering)
             paper = _architecture(*ARCHITECTURES[network][ordering])
             rows.append(
                 [_name(network), order, paper, *ours, large.auc.estimate if large else None]
@@ -76,7 +76,8 @@ def table_1(study: StudyResults) -> Table:
     return Table(
         "Table 1 of the paper. The best networks",
         "Layers × nodes, and the LBN's number of combinations. The paper's text gives no AUC "
-        "values. Both orders use the six matched jets, so pT order is truth-assisted too.",
+        "values. Both orders use the six matched jets, so pT order is truth-assisted too. "
+        + seed_caveat(study),
         columns,
         rows,
     )

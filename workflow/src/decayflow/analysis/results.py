@@ -16,6 +16,8 @@ from decayflow.analysis.metrics import as_scores, read_scores
 from decayflow.analysis.statistics import AUC, Array, Estimate, Scores
 from decayflow.tables import read_metadata
 
+# The endings that a paper's tables look for in the names of further entries.
+TUNED, PAPER_SIZE = "_tuned", "_paper_size"
 ORDERINGS = {"gen": "generator order", "pt": "pT order"}
 
 

@@ -1,14 +1,12 @@
 """A table of results, as CSV, LaTeX and text for the report."""
 
-import csv
-import io
 import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from decayflow.analysis.statistics import Estimate
-from decayflow.files import write_text
+from decayflow.files import as_csv, write_text
 
 Cell = str | int | float | Estimate | None
 
@@ -35,16 +33,19 @@ class Table:
             any(isinstance(row[index], Estimate) for row in self.rows)
             for index in range(len(self.columns))
         ]
-        stream = io.StringIO()
-        writer = csv.writer(stream, lineterminator="\n")
         header: list[tuple[Cell, ...]] = [(name, f"{name} error") for name in self.columns]
         body: list[list[tuple[Cell, ...]]] = [
             [c if isinstance(c, Estimate) else (c, None) for c in row] for row in self.rows
         ]
-        for row in (header, *body):
-            pairs = zip(row, uncertain, strict=True)
-            writer.writerow(_for_csv(part) for cell, both in pairs for part in cell[: 1 + both])
-        return stream.getvalue()
+        names, *rows = (
+            [
+                _for_csv(part)
+                for cell, both in zip(row, uncertain, strict=True)
+                for part in cell[: 1 + both]
+            ]
+            for row in (header, *body)
+        )
+        return as_csv(names, rows)
 
     def as_latex(self) -> str:
         """A tabular that needs no package."""

@@ -47,9 +47,13 @@ def beats(
 
 
 def seed_caveat(study: StudyResults) -> str:
-    if min(len(found.runs) for found in study.select()) > 1:
-        return "Uncertainties cover the test events and the seeds."
-    return "With a single seed, the uncertainty covers the test events but not the training's luck."
+    single = {study.labels[one.experiment]: None for one in study.select() if len(one.runs) == 1}
+    if all(len(one.runs) == 1 for one in study.select()):
+        return (
+            "With a single seed, uncertainties cover the test events but not the training's luck."
+        )
+    but = f", but there is one seed of {' and '.join(single)}" if single else ""
+    return f"Uncertainties cover the test events and the seeds{but}."
 
 
 def claims_table(study: StudyResults, claims: list[Claim], paper_events: int) -> Table:

@@ -1,5 +1,7 @@
 """What all parts of the schema share."""
 
+import difflib
+from collections.abc import Collection
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
@@ -7,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 T = TypeVar("T")
 
 
-def _as_number(value: Any) -> Any:
+def as_number(value: Any) -> Any:
     """YAML reads 1e5 as text, and yes as a number."""
     if isinstance(value, bool):
         raise ValueError("must be a number")
@@ -19,13 +21,19 @@ def _as_number(value: Any) -> Any:
     return value
 
 
+def unknown_key(key: str, valid: Collection[str], where: str) -> str:
+    close = difflib.get_close_matches(key, valid, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    return f"unknown key.{hint} Valid {where}: {', '.join(valid)}"
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Count = Annotated[int, BeforeValidator(_as_number), Field(ge=0)]
-PositiveCount = Annotated[int, BeforeValidator(_as_number), Field(gt=0)]
-Number = Annotated[float, BeforeValidator(_as_number), Field(allow_inf_nan=False)]
+Count = Annotated[int, BeforeValidator(as_number), Field(ge=0)]
+PositiveCount = Annotated[int, BeforeValidator(as_number), Field(gt=0)]
+Number = Annotated[float, BeforeValidator(as_number), Field(allow_inf_nan=False)]
 NonNegative = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 # Names become folders, columns and wildcards.

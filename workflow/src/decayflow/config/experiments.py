@@ -15,8 +15,8 @@ from decayflow.config.base import (
     Strict,
 )
 from decayflow.config.model_settings import known_model, typed_settings, typed_value
+from decayflow.config.search import trial_settings
 from decayflow.models.settings import settings_class
-from decayflow.training.search import trial_settings
 
 WITHOUT_EDGE_TASK = ("lbn", "dnn", "mlp", "bdt", "transformer", "lgatr")
 NEEDING_OBJECTS = ("lbn", "gnn", "transformer", "lgatr")

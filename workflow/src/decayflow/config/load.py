@@ -1,6 +1,5 @@
 """From the mapping that YAML gives to a checked Config, or one message that names the bad key."""
 
-import difflib
 import glob
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from decayflow.config.base import unknown_key
 from decayflow.config.process import Process
 from decayflow.config.schema import Config, Scale
 from decayflow.errors import InputError
@@ -94,10 +94,7 @@ def _explain(error: ErrorDetails) -> str:
     location = [str(part) for part in error["loc"] if part != "[key]"]
     key = ".".join(location)
     if error["type"] == "extra_forbidden":
-        valid = _keys_at(location[:-1])
-        close = difflib.get_close_matches(location[-1], valid, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
-        return f"{key}: unknown key.{hint} Valid here: {', '.join(valid)}"
+        return f"{key}: {unknown_key(location[-1], _keys_at(location[:-1]), 'here')}"
     if error["type"] == "missing":
         return f"{key}: is required"
     if error["type"] == "value_error":

@@ -1,11 +1,11 @@
 """Checking a model's settings while the configuration is read, without importing the model."""
 
-import difflib
 from functools import cache
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
+from decayflow.config.base import as_number, unknown_key
 from decayflow.errors import InputError
 from decayflow.models.settings import settings_class
 
@@ -33,26 +33,17 @@ def typed_value(model: str, key: str, value: Any) -> Any:
     """`value` in the type of the setting `key`, or a ValueError that says what is valid."""
     hints = _hints(model)
     if key not in hints:
-        close = difflib.get_close_matches(key, hints, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
-        raise ValueError(f"{key}: unknown key.{hint} Valid for {model}: {', '.join(hints)}")
+        raise ValueError(f"{key}: {unknown_key(key, hints, f'for {model}')}")
     if hints[key] in (int, float, int | None, float | None):
-        if isinstance(value, bool):
-            raise ValueError(f"{key}: should be a number, not {value}")
-        value = _number_if_possible(value)
+        try:
+            value = as_number(value)
+        except ValueError as error:
+            raise ValueError(f"{key}: {error}, not {value}") from None
     try:
         return _adapter(model, key).validate_python(value)
     except ValidationError as error:
         expected = error.errors()[0]["msg"].removeprefix("Input ").split(", unable")[0]
         raise ValueError(f"{key}: {expected}, not {value!r}") from None
-
-
-def _number_if_possible(value: Any) -> Any:
-    """YAML reads 1e-3 as text."""
-    try:
-        return float(value) if isinstance(value, str) else value
-    except ValueError:
-        return value
 
 
 def typed_settings(model: str, settings: dict[str, Any]) -> dict[str, Any]:

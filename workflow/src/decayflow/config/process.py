@@ -2,12 +2,10 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from decayflow.config.base import Name, Number, OneOrMore, Positive, Strict
 from decayflow.physics.decay_tree import DecayTrees
-
-Parameter = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 
 
 def _parsed(texts: list[str]) -> list[str]:
@@ -36,7 +34,7 @@ class Process(Strict):
     label: str | None = None
     tree: Annotated[OneOrMore[str], AfterValidator(_parsed)] = []
     madgraph: str | None = None
-    parameters: dict[Parameter, Number] = {}
+    parameters: dict[Name, Number] = {}
     scan: Annotated[dict[Name, list[Number]], Field(max_length=1)] = {}
     pythia: str | None = None
     decays: Annotated[OneOrMore[str], Field(max_length=16)] = []

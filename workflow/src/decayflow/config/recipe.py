@@ -65,15 +65,15 @@ class Acceptance(Strict):
     def violations(self, selection: Selection) -> list[str]:
         """For each way in which `selection` is looser, the setting that would cover it."""
         needed = []
-        for name, fewest in (("leptons", selection.leptons.min), ("jets", selection.jets.fewest)):
+        # Jets are filtered only through the match.
+        for name, used in (("leptons", self.leptons.min > 0), ("jets", self.match is not None)):
             mine, cuts = getattr(self, name), getattr(selection, name)
-            used = mine.min > 0 or (name == "jets" and self.match is not None)
             if used and cuts.pt < mine.pt:
                 needed.append(f"acceptance.{name}.pt to {cuts.pt:g}")
             if used and cuts.eta > mine.eta:
                 needed.append(f"acceptance.{name}.eta to {cuts.eta:g}")
-            if fewest < mine.min:
-                needed.append(f"acceptance.{name}.min to {fewest}")
+        if selection.leptons.min < self.leptons.min:
+            needed.append(f"acceptance.leptons.min to {selection.leptons.min}")
         if self.match is not None and selection.match.required != "partons":
             needed.append("acceptance.match to null")
         elif self.match is not None and selection.match.delta_r > self.match:

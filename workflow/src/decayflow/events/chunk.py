@@ -36,6 +36,8 @@ class Batch:
     counts: CutFlow = field(default_factory=CutFlow)
     # None where the source states none.
     cross_section_pb: float | None = None
+    # Each event's place in the user's file, where simulation has dropped or reordered some.
+    entries: Array | None = None
 
 
 def collection(name: str, columns: Mapping[str, Any]) -> ak.Array:

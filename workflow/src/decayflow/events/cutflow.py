@@ -1,8 +1,5 @@
 """How many events, and how much weight, each step leaves."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import add
 from typing import Any, NamedTuple, Self
@@ -64,9 +61,3 @@ class CutFlow:
 
     def rows(self) -> list[tuple[str, int, str]]:
         return [(step, n.events, f"{n.sum_weights:.10g}") for step, n in self.steps.items()]
-
-
-def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
-    return text.getvalue()

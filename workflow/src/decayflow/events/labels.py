@@ -37,16 +37,16 @@ def label_slots(
     kinds: Sequence[str],
     trees: DecayTrees | None,
     radius: float,
-    nearest: bool,
+    nearest: Array,
 ) -> Truth:
-    """With `nearest`, an object outside `radius` still takes the nearest free role of its kind."""
+    """In `nearest` slots, an object outside `radius` takes the nearest free role of its kind."""
     if trees is None:
         none = np.full(p4.shape[:2], -1, np.int8)
         return Truth(none, none >= 0, none + 1, np.repeat(none[:, :, None], len(kinds), axis=2))
     roles = len(trees.roles)
     distance = objects.distances(p4, allowed_roles(kinds, trees))
     near = np.where(distance < radius, distance, np.inf)
-    found = nearest_roles(distance if nearest else near)
+    found = nearest_roles(np.where(nearest[:, None], distance, near))
     matched = (found >= 0) & np.isfinite(np.take_along_axis(near, found[..., None], 2)[..., 0])
 
     role_pt = take(transverse_momentum(p4), invert(found, roles))

@@ -55,7 +55,9 @@ def build_view(
     if view == "all_jets":
         tagged = objects.b_tagged[:, : recipe.max_jets]
         kind[:, : tagged.shape[1]][tagged] = B_JET
-    nearest = view == "pt" and recipe.unmatched == "nearest"
+    nearest = np.full(len(kinds), view == "pt" and recipe.unmatched == "nearest")
+    if view == "gen":  # The match is required of the quarks alone, so the lepton may lack one.
+        nearest = np.isin(kinds, "lepton")
     truth = label_slots(objects, p4, kinds, trees, radius, nearest)
 
     if view == "gen":

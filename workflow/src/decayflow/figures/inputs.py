@@ -1,21 +1,15 @@
 """Distributions of a few inputs."""
 
-import re
-
 import numpy as np
 
 from decayflow.analysis.results import StudyResults
 from decayflow.analysis.statistics import Array, separation
 from decayflow.figures.histograms import HISTOGRAM_NOTE, compare_processes
 from decayflow.figures.style import Drawn, numbered, process_labels, wrapped_panels
+from decayflow.figures.variable_labels import variable_label
 
 PT = r"$p_\mathrm{{T}}$ of {} [GeV]"
-LBN_PAPER = {
-    PT.format("b1"): PT.format("jet b1"),
-    "max_delta_eta_jl": r"Largest $|\Delta\eta|$ of a jet and the lepton",
-    "closest_pair_mass": "Mass of the closest jet pair [GeV]",
-    "sphericity": "Sphericity",
-}
+LBN_PAPER = [PT.format("b1"), "max_delta_eta_jl", "closest_pair_mass", "sphericity"]
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
@@ -27,15 +21,13 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
     quantities |= {PT.format(slot): pt[:, index] for index, slot in enumerate(metadata["slots"])}
 
     as_in_paper = study.reproduces == "lbn" and set(LBN_PAPER) <= set(quantities)
-    shown = LBN_PAPER
-    if not as_in_paper:
-        expressions = metadata["recipe"]["variables"]
-        best = _most_separating(quantities, events)
-        shown = {name: name + _unit(name, expressions.get(name)) for name in best}
+    shown = LBN_PAPER if as_in_paper else _most_separating(quantities, events)
+    expressions = metadata["recipe"]["variables"]
+    labels = {name: variable_label(name, expressions.get(name)) for name in metadata["variables"]}
     figure, axes = wrapped_panels(len(shown), 2, size=(5.0, 3.3))
-    for panel, (name, label) in zip(axes, shown.items(), strict=True):
+    for panel, name in zip(axes, shown, strict=True):
         compare_processes(panel, quantities[name], events, process_labels(metadata))
-        panel.set_xlabel(label)
+        panel.set_xlabel(labels.get(name, name))
     which = (
         "The paper's four examples"
         if as_in_paper
@@ -51,12 +43,3 @@ def _most_separating(quantities: dict[str, Array], events: dict[str, Array]) -> 
         return separation(events["label"] == 1, np.nan_to_num(quantities[name]), events["weight"])
 
     return sorted(quantities, key=power, reverse=True)[:4]
-
-
-def _unit(name: str, expression: str | None) -> str:
-    """Where the definition, or the name of a built-in variable, leaves no doubt."""
-    if expression is None:
-        in_gev = re.fullmatch(r"ht|\w+_(pt|mass)", name)
-    else:
-        in_gev = re.fullmatch(r"(mass|pt|pz|energy)\([^()]*\)", expression.strip())
-    return " [GeV]" if in_gev else ""

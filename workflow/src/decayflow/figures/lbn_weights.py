@@ -24,14 +24,13 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
     slots, groups = metadata["slots"], slot_groups(metadata)
     in_paper = study.reproduces == "lbn"
     source = f"{lbn.full_label}, first seed."
-    parent = "one parent" if lbn.ordering == "gen" else "one kind of object"
+    by_parent = "The colour is the summed share of one parent, named on the right. "
     return {
         "lbn_weight_matrices": Drawn(
             _matrices(inspection, slots, groups),
             numbered(in_paper, 6, "Weights of the combinations"),
-            f"{source} Each column is one combination, with its inputs' shares in per cent. The "
-            f"colour is the summed share of {parent}, named on the right; shares that round to "
-            "zero stay white.",
+            f"{source} Each column is one combination, with its inputs' shares in per cent. "
+            f"{by_parent * (lbn.ordering == 'gen')}Shares that round to zero stay white.",
         ),
         "lbn_weight_correlations": Drawn(
             _correlations(inspection, slots),
@@ -46,6 +45,7 @@ def _matrices(inspection: dict[str, Array], slots: list[str], groups: list[Group
     columns = max(inspection[key].shape[1] for key, _ in KINDS.values())
     size = (min(3.2 + 0.45 * columns, 18), 1 + 0.3 * len(slots))
     figure, axes = panels(2, 1, size=size)
+    grouped = [name for name, _ in groups] != slots
     order = [slot for _, members in groups for slot in members]
     for panel, (title, (key, colormap)) in zip(axes.flat, KINDS.items(), strict=True):
         percent = 100 * shares(inspection[key])
@@ -55,14 +55,16 @@ def _matrices(inspection: dict[str, Array], slots: list[str], groups: list[Group
         numbers = [str(column) for column in range(percent.shape[1])]
         draw_matrix(panel, percent, colours, [slots[slot] for slot in order], numbers)
         first = 0
-        for name, members in groups:
+        for name, members in groups if grouped else ():
             panel.axhline(first - 0.5, color="black", lw=1)
             middle = first + (len(members) - 1) / 2
             panel.text(1.01, middle, name, transform=panel.get_yaxis_transform(), va="center")
             first += len(members)
         panel.set(title=title, xlabel="Combination")
         scale = ScalarMappable(Normalize(0, 100), colormap)
-        figure.colorbar(scale, ax=panel, label="Share of the group [%]", pad=0.02)
+        figure.colorbar(
+            scale, ax=panel, label="Share of the parent [%]" if grouped else "Share [%]", pad=0.02
+        )
     return figure
 
 

@@ -23,6 +23,6 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     caption = (
         "The first seed of each model. The state with the highest validation AUC is kept. "
-        "With α > 0 the loss includes the edge task."
+        "The loss includes the edge task where α > 0, and a transformer's assignment."
     )
     return {"learning_curves": Drawn(figure, "Learning curves", caption)}

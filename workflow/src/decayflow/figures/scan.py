@@ -2,7 +2,7 @@
 
 from decayflow.analysis.results import StudyResults
 from decayflow.figures.style import Drawn, model_marker, model_style, panels, safe
-from decayflow.figures.trends import BAND_NOTE, draw_trend, legend_beside
+from decayflow.figures.trends import BAND_NOTE, draw_trend
 
 
 def draw(parameter: str, studies: dict[float, StudyResults]) -> dict[str, Drawn]:
@@ -15,6 +15,6 @@ def draw(parameter: str, studies: dict[float, StudyResults]) -> dict[str, Drawn]
         style |= {"mfc": "white"} if model.ordering == "gen" else {}
         draw_trend(axes, values, points, label=safe(model.variant_label) + ordering, **style)
     axes.set_xlabel(parameter)
-    legend_beside(axes)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     caption = f"Each point has its own signal sample, search and training. {BAND_NOTE}"
     return {"auc_against_parameter": Drawn(figure, f"AUC against {parameter}", caption)}

@@ -2,12 +2,16 @@
 
 from typing import Any
 
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+
 from decayflow.analysis.decay_aware_paper import TRAINING_EVENTS, published_auc
 from decayflow.analysis.results import Configuration, StudyResults
 from decayflow.figures.style import (
     INPUT_TITLES,
+    MARKERS,
     ORDERING_TITLES,
     Drawn,
+    cycled,
     model_style,
     safe,
     wrapped_panels,
@@ -16,24 +20,28 @@ from decayflow.figures.trends import BAND_NOTE, draw_trend
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
-    models = [model for model in study.best_models() if model.smaller]
+    models = study.best_models()
     groups = {
         (ordering, inputs): found
         for ordering in study.orderings
         for inputs in INPUT_TITLES
         if (found := [m for m in models if (m.ordering, m.inputs) == (ordering, inputs)])
     }
-    figure, axes = wrapped_panels(len(groups), 3, size=(4.2, 4.8), sharex=True, sharey=True)
+    figure, axes = wrapped_panels(len(groups), 3, size=(4.2, 4.6), sharex=True, sharey=True)
     for panel, ((ordering, inputs), group) in zip(axes, groups.items(), strict=True):
         for model in group:
             _draw_model(panel, model)
         order = f"{ORDERING_TITLES[ordering]}: " if len(study.orderings) > 1 else ""
         panel.set(xscale="log", xlabel="Training events", title=order + INPUT_TITLES[inputs])
         panel.tick_params(labelleft=True, labelbottom=True)
-        panel.xaxis.set_minor_formatter("")
-    # A tick label in each decade needs a whole one in view.
-    low, high = axes[0].get_xlim()
-    axes[0].set_xlim(min(low, high / 12), high)
+        low, high = panel.get_xlim()
+        panel.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
+        panel.xaxis.set_major_formatter(EngFormatter(sep=""))
+        panel.xaxis.set_minor_formatter(NullFormatter())
+    lines = {
+        line.get_label(): line for panel in axes for line in panel.get_legend_handles_labels()[0]
+    }
+    figure.legend(lines.values(), lines, loc="outside upper center", ncols=2 + min(len(axes), 3))
     caption = (
         "Each model keeps the settings, epochs and α that were chosen with all training events, "
         f"and each smaller set is part of the larger ones. {BAND_NOTE}"
@@ -45,10 +53,10 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
 
 def _draw_model(axes: Any, model: Configuration) -> None:
     points, colour = [*model.smaller, model], model_style(model)["color"]
+    marker = cycled(MARKERS, list(model.study.labels).index(model.experiment))
     label = safe(model.study.labels[model.experiment]) + f", α = {model.alpha:g}" * bool(
         model.alpha
     )
-    draw_trend(axes, [p.n_train for p in points], points, label=label, color=colour, marker="o")
+    draw_trend(axes, [p.n_train for p in points], points, label=label, color=colour, marker=marker)
     if paper := published_auc(model):
         axes.plot(TRAINING_EVENTS, paper, "*", ms=12, color=colour)
-    axes.legend(loc="lower right")

@@ -19,7 +19,3 @@ def draw_trend(
     if len(points) == 1:
         axes.errorbar(x, values, errors, color=style["color"])
     axes.set_ylabel("Test AUC")
-
-
-def legend_beside(axes: Any) -> None:
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

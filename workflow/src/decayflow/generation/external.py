@@ -43,7 +43,9 @@ def _from_lhe(path: Path, chunk: Chunk) -> Iterator[Batch]:
     for header, events in pieces():
         lhe.refuse_special_showers(header, events[0], chunk.sample["pythia"][0])
     for index, hard in enumerate(pieces()):
-        yield simulate(replace(chunk, index=index), len(hard[1]), hard)
+        batch = simulate(replace(chunk, index=index), len(hard[1]), hard)
+        assert batch.entries is not None
+        yield replace(batch, entries=batch.entries + index * LHE_PIECE)
 
 
 def _from_hepmc(path: Path, chunk: Chunk, kind: str) -> Iterator[Batch]:

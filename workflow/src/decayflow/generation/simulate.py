@@ -109,7 +109,8 @@ def simulate(chunk: Chunk, size: int, hard: tuple[str, list[str]] | None) -> Bat
     truth = collection("Truth", dict(zip(COLLECTIONS["Truth"], result["truth"].T, strict=True)))
     events["Truth"] = ak.unflatten(truth, result["sizes"])
     events["event_id"], events["weight"] = chunk.ids(simulated), weight[simulated]
-    return Batch(events, counts, float(sigma) if sigma > 0 else None)
+    dealt = np.argsort(np.arange(size) % len(chunk.sample["pythia"]), kind="stable")
+    return Batch(events, counts, float(sigma) if sigma > 0 else None, dealt[simulated])
 
 
 def shares(factor: np.ndarray, cards: int, from_lhe: bool) -> np.ndarray:

@@ -15,10 +15,10 @@ from typing import Any
 from decayflow.errors import InputError
 from decayflow.progress import PROGRESS_LINE
 
-# MadGraph's makefiles and conda's launchers break on anything else in a path.
 # Delphes 3.5.1's calorimeter reads beyond a vector, and crashes if that lies at the heap's end.
 # What it reads reaches nothing that we store. Memory that is never touched costs nothing.
 ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(256 << 20), "MALLOC_MMAP_MAX_": "0"}
+# MadGraph's makefiles and conda's launchers break on anything else in a path.
 PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]+")
 
 ACTIVATE = """

@@ -6,17 +6,22 @@ from decayflow.analysis.cost import cost_table
 from decayflow.analysis.results import StudyResults
 from decayflow.figures.report import collect_sections
 from decayflow.jobs import Job
-from decayflow.publish import publish_study, refuse_other_scales, write_published_report
+from decayflow.provenance import provenance
+from decayflow.publish import publish_study, refuse_losses, write_published_report
 
 COPIED = (".png", ".pdf", ".csv", ".tex")
 
 
 def main(job: Job) -> None:
     target, scale = Path(job.params["target"]), job.params["scale"]
-    refuse_other_scales(target, scale)
+    sections = collect_sections(job.params["titles"], job.input)
+    refuse_losses(target, scale, sections)
+    # Asked once, since publishing changes the working tree.
+    code = provenance()
     report = job.find("report.html")
     assert report
-    for section in collect_sections(job.params["titles"], job.input):
+    for section in sections:
+        section.provenance["published with"] = code
         folder = report.with_name(section.name)
         files = [file for file in job.input if folder in file.parents and file.suffix in COPIED]
         # A scan has a figure, and no events or trainings of its own.

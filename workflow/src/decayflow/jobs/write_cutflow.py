@@ -1,5 +1,5 @@
-from decayflow.events.cutflow import CutFlow, as_csv
-from decayflow.files import write_text
+from decayflow.events.cutflow import CutFlow
+from decayflow.files import as_csv, write_text
 from decayflow.jobs import Job
 from decayflow.tables import read_metadata
 

@@ -75,11 +75,12 @@ def _score(
                 variables = np.array([view.variables[name] for name in dataset["variables"]])
                 ids = ak.to_numpy(events.event_id)
                 kept = np.isin(ak.to_numpy(batch.events.event_id), ids)
+                entries = first + np.arange(len(kept)) if batch.entries is None else batch.entries
                 if len(events):
                     inputs = view.p4, view.kind, variables.reshape(-1, len(events)).T
                     columns: dict[str, Any] = {
                         "file": [str(path)] * len(ids),
-                        "entry": first + np.flatnonzero(kept),
+                        "entry": entries[kept],
                     }
                     columns |= {"event_id": ids, "weight": ak.to_numpy(events.weight)}
                     columns["score"] = model.score(*inputs)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from decayflow.events.cutflow import as_csv
 from decayflow.events.dataset import BATCH_EVENTS, view_columns, view_of
 from decayflow.events.sample import refuse_empty, select_sample
 from decayflow.events.selected import write_selected
+from decayflow.files import as_csv
 from decayflow.one_off.files import Project, check_paths, refuse_unknown
 from decayflow.physics.decay_tree import trees_of
 from decayflow.provenance import provenance

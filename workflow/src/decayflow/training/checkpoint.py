@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from decayflow.files import digest
 from decayflow.models.archive import read_archive, write_archive
-from decayflow.models.settings import source_files
 from decayflow.training.outcome import Curves, Epoch, Task
+from decayflow.training.source_files import source_files
 
 # Shorter epochs are quicker to repeat than to write.
 SECONDS_BETWEEN_CHECKPOINTS = 2.0

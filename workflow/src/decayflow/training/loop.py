@@ -78,14 +78,22 @@ def run_epochs(task: Task, step: Step, validation: Tensors) -> Curves:
 
         prediction, validation_loss = predict(step, validation)
         losses = float(step.total) / steps, validation_loss
-        require_convergence(task.job, epoch, *losses)
+        # A trial that diverges ends with its best state so far, and the search goes on.
+        lost = not task.job["report_test"] and not all(map(math.isfinite, losses))
+        if lost:
+            _copy(best, current)
+            prediction, _ = predict(step, validation)
+        else:
+            require_convergence(task.job, epoch, *losses)
         events = task.splits["validation"]
         auc = weighted_auc(events.label, to_score(prediction.logit).numpy(), events.weight)
         curves.append(Epoch(epoch, *losses, auc))
         if curves.best.epoch == epoch:
             _copy(current, best)
-        checkpoint.save(curves, lambda: [tensor.cpu().numpy() for tensor in state])
         print(curves[-1], flush=True)
+        if lost:
+            break
+        checkpoint.save(curves, lambda: [tensor.cpu().numpy() for tensor in state])
     _copy(best, current)
     return curves
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from decayflow.events.cutflow import as_csv
+from decayflow.files import as_csv
 
 
 def summary_text(results: dict[str, dict[str, Any]]) -> str:

@@ -1,4 +1,4 @@
-"""Which settings a search tries. Standard library only."""
+"""Which settings a search tries."""
 
 import math
 import random
