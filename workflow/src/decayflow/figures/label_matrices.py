@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 from decayflow.analysis.results import StudyResults
 from decayflow.analysis.statistics import Array
 from decayflow.figures.matrices import colours_of, draw_matrix
-from decayflow.figures.style import COLOURS, Drawn, numbered, panels, process_labels
+from decayflow.figures.style import COLOURS, SYMBOLS, Drawn, numbered, panels, process_labels
 from decayflow.physics.decay_tree import DecayTrees, Leaf, Node, leaves
 
-SYMBOLS = {"H0": "$H^0$", "A0": "$A^0$", "Hpm": r"$H^\pm$", "Zp": "$Z'$", "Wp": "$W'$"}
 LABEL_COLOURS = "cividis_r"
 KINDS = ["lepton", "neutrino", "bjet", "light_jet"]
 

@@ -16,7 +16,7 @@ from decayflow.analysis.results import StudyResults, best_of
 from decayflow.analysis.statistics import Array
 from decayflow.events.objects import JET_ROLES
 from decayflow.figures.histograms import even_edges, shape
-from decayflow.figures.style import COLOURS, Drawn, panels, process_labels, safe
+from decayflow.figures.style import COLOURS, SYMBOLS, Drawn, process_labels, safe, wrapped_panels
 from decayflow.models.transformer.grammar import measured_roles
 from decayflow.physics.decay_tree import DecayTrees, leaves, resonances
 
@@ -54,20 +54,23 @@ def _draw_resonance(axes: Any, found: Assignments, resonance: Resonance, trees: 
     for (method, line), colour, dashes in zip(lines.items(), COLOURS, ("-", "--"), strict=False):
         axes.stairs(shape(*line, edges)[0], edges, color=colour, ls=dashes, lw=1.6, label=method)
     products = " ".join(found.trees.roles[role] for role in roles)
-    axes.set(xlim=edges[[0, -1]], xlabel=safe(f"m({name} → {products}) [GeV]"))
+    axes.set(xlim=edges[[0, -1]], xlabel=safe(f"m({SYMBOLS.get(name, name)} → {products}) [GeV]"))
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
     model = best_of(study.best_models(model="transformer"))
     labels = process_labels(study.metadata())
-    rows = [(found, _with_jets(found.trees)) for found in assignments_of(model)]
-    figure, axes = panels(len(rows), max(1, *(len(shown) for _, shown in rows)), size=(3.6, 2.9))
-    for row, (found, shown) in zip(axes, rows, strict=True):
-        for panel, (resonance, trees) in zip(row, shown.items(), strict=False):
-            _draw_resonance(panel, found, resonance, trees)
-        row[0].set_ylabel(f"Share of {labels[found.process]} events")
-        for spare in row[len(shown) :]:
-            spare.remove()
+    shown = [
+        (found, *resonance)
+        for found in assignments_of(model)
+        for resonance in _with_jets(found.trees).items()
+    ]
+    figure, axes = wrapped_panels(max(1, len(shown)), 4, size=(3.6, 2.9))
+    for panel, (found, resonance, trees) in zip(axes, shown, strict=False):
+        _draw_resonance(panel, found, resonance, trees)
+        panel.set_ylabel(f"Share of {labels[found.process]} events")
+    if not shown:
+        axes[0].remove()
     if drawn := figure.axes:
         figure.legend(*drawn[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     caption = (

@@ -23,6 +23,7 @@ INPUT_TITLES = {
     "all_jets": "All jets, with b-tags",
 }
 INPUTS = list(INPUT_TITLES)
+SYMBOLS = {"H0": "$H^0$", "A0": "$A^0$", "Hpm": r"$H^\pm$", "Zp": "$Z'$", "Wp": "$W'$"}
 ORDERING_TITLES = {"gen": "Generator order", "pt": r"$p_\mathrm{T}$ order"}
 
 
