@@ -269,7 +269,7 @@ studies:
       mlp: &authors_mlp
         inputs: *two_inputs
         settings: &mlp
-          epochs: {smoke: 5, default: 30, paper: 100}
+          epochs: &mlp_epochs {smoke: 5, default: 30, paper: 100}
           batch_size: *batch
         train_fractions: *fractions
       bdt_tuned:
@@ -285,7 +285,7 @@ studies:
             learning_rate: {default: [0.03, 0.05, 0.1], reference: [0.1]}
             min_child_weight: [1, 10, 30]
         train_fractions: *decay_fractions
-      mlp_tuned:
+      mlp_tuned: &tuned_mlp
         model: mlp
         label: Tuned MLP
         enabled: *not_smoke
@@ -322,7 +322,8 @@ studies:
         settings: {<<: *graph, epochs: &fewer {<<: *graph_epochs, reference: 6}}
       gnn_paper_size: {<<: *wide_gnn, alpha: [0, 6], settings: {<<: *wide, epochs: *fewer}}
       bdt: &shallower_bdt {<<: *authors_bdt, settings: {<<: *authors_trees, depth: 4}}
-      mlp: {<<: *authors_mlp, settings: {<<: *mlp, layers: 4}}
+      mlp: {<<: *authors_mlp, settings: {<<: *mlp, layers: 4, epochs: &half {<<: *mlp_epochs, reference: 15}}}
+      mlp_tuned: {<<: *tuned_mlp, settings: {<<: [*mlp, *adamw], layers: 3, epochs: *half}}
       transformer:
         <<: *for_decays
         settings: {<<: *shorter, epochs: {<<: *attention_epochs, reference: 6}}

@@ -1,4 +1,4 @@
-# Adds the slim network of the `lgatr` package as a rival, with about the transformer's training time:
+# Adds the slim network of the `lgatr` package as a rival, with at least the transformer's training time:
 #   ./run --config scale=reference --configfile examples/lgatr.yaml
 studies:
   tth_reco:
@@ -14,4 +14,4 @@ studies:
       lgatr: {<<: *lgatr, settings: {<<: *settings, epochs: {<<: *epochs, reference: 5}}}
   decay_zprime:
     models:
-      lgatr: {<<: *lgatr, settings: {<<: *settings, epochs: {<<: *epochs, reference: 3}}}
+      lgatr: {<<: *lgatr, settings: {<<: *settings, epochs: {<<: *epochs, reference: 2}}}
