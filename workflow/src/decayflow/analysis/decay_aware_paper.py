@@ -101,8 +101,8 @@ def table_1(study: StudyResults) -> Table:
     caption = (
         f"The paper's best α is {published.best_alpha:g}"
         + (f"; ours, on validation events, is {', '.join(alphas)}. " if alphas else ". ")
-        + "Its uncertainties are the spread of five seeds, and 0.001 also stands for less. "
-        f"Ours: {seed_caveat(study)} The authors' recipe keeps their optimiser and loss, with the "
+        + "The paper's errors are the spread of five seeds, and 0.001 also stands for less. "
+        f"{seed_caveat(study)} The authors' recipe keeps their optimiser and loss, with the "
         "networks, batches and epochs that are listed under the chosen settings."
     )
     for title, cells, note in _further_columns(study):

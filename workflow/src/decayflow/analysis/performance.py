@@ -38,7 +38,7 @@ def _auc(study: StudyResults) -> Table:
             found.full_label,
             found.auc.estimate,
             found.auc.event_error,
-            float(found.runs.auc.std()),
+            round(float(found.runs.auc.std()), 12),
             len(found.runs),
             found.rejection,
             found.n_train,

@@ -53,7 +53,7 @@ def seed_caveat(study: StudyResults) -> str:
             "With a single seed, uncertainties cover the test events but not the training's luck."
         )
     but = f", but there is one seed of {' and '.join(single)}" if single else ""
-    return f"Uncertainties cover the test events and the seeds{but}."
+    return f"Our uncertainties cover the test events and the seeds{but}."
 
 
 def claims_table(study: StudyResults, claims: list[Claim], paper_events: int) -> Table:

@@ -7,7 +7,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 from decayflow.analysis.edges import edge_auc
 from decayflow.analysis.results import Configuration, StudyResults, best_of
 from decayflow.analysis.table import as_text
-from decayflow.figures.style import COLOURS, Drawn, numbered, safe, wrapped_panels
+from decayflow.figures.style import COLOURS, Drawn, legend_above, numbered, safe, wrapped_panels
 from decayflow.figures.trends import BAND_NOTE, draw_trend
 
 LABELS = {
@@ -19,11 +19,19 @@ LABELS = {
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
     scanned = [m for m in study.best_models() if len(study.select(variant=m.variant)) > 1]
-    figure, axes = wrapped_panels(len(scanned), 3, size=(4.4, 4.4), sharey=True)
+    figure, axes = wrapped_panels(len(scanned), 3, size=(4.4, 4.4), sharex=True, sharey=True)
     notes = [_draw_scan(panel, study, model) for panel, model in zip(axes, scanned, strict=True)]
     for panel, model in zip(axes, scanned, strict=True):
         _draw_unscanned(panel, study, model, scanned)
-        panel.legend(loc="lower left")
+    alphas = sorted({point.alpha for one in scanned for point in study.select(variant=one.variant)})
+    for panel in axes:
+        panel.set_xscale("symlog", linthresh=min(filter(None, alphas)), linscale=0.4)
+        panel.xaxis.set_major_locator(FixedLocator(alphas, nbins=5))
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.xaxis.set_minor_locator(NullLocator())
+        panel.tick_params(labelleft=True, labelbottom=True)
+        panel.margins(0.08)
+    legend_above(figure, 1 + min(len(axes), 3))
     caption = (
         f"The loss is L(event) + α L(edges). {BAND_NOTE} All points share their test events, so "
         "differences are known better than the bands suggest. The ring marks the best α > 0 on "
@@ -45,13 +53,7 @@ def _draw_scan(axes: Any, study: StudyResults, model: Configuration) -> str:
             draw_trend(axes, [point.alpha for point in points], points, **style)
     best = best_of(c for c in study.select(variant=model.variant, edge_labels="decay") if c.alpha)
     axes.plot(best.alpha, best.auc.value, "o", ms=13, mfc="none", color="black")
-    axes.set_xscale("symlog", linthresh=min(filter(None, alphas)), linscale=0.4)
     axes.set(xlabel="Weight of the edge task, α", title=safe(model.variant_label))
-    axes.xaxis.set_major_locator(FixedLocator(alphas, nbins=5))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.tick_params(labelleft=True)
-    axes.margins(x=0.08, y=0.25)
     return f"{best.full_label}: the edge task's weighted AUC is {as_text(edge_auc(best))}."
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from decayflow.analysis.results import StudyResults
-from decayflow.figures.style import COLOURS, Drawn, safe, wrapped_panels
+from decayflow.figures.style import COLOURS, Drawn, legend_above, safe, wrapped_panels
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
@@ -20,7 +20,7 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
         panel.minorticks_off()
         panel.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         panel.yaxis.set_major_locator(MaxNLocator(4))
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    legend_above(figure, 3)
     caption = (
         "The first seed of each model. The state with the highest validation AUC is kept. "
         "The loss includes the edge task where α > 0, and a transformer's assignment."

@@ -16,7 +16,15 @@ from decayflow.analysis.results import StudyResults, best_of
 from decayflow.analysis.statistics import Array
 from decayflow.events.objects import JET_ROLES
 from decayflow.figures.histograms import even_edges, shape
-from decayflow.figures.style import COLOURS, SYMBOLS, Drawn, process_labels, safe, wrapped_panels
+from decayflow.figures.style import (
+    COLOURS,
+    SYMBOLS,
+    Drawn,
+    legend_above,
+    process_labels,
+    safe,
+    wrapped_panels,
+)
 from decayflow.models.transformer.grammar import measured_roles
 from decayflow.physics.decay_tree import DecayTrees, leaves, resonances
 
@@ -69,10 +77,10 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
     for panel, (found, resonance, trees) in zip(axes, shown, strict=False):
         _draw_resonance(panel, found, resonance, trees)
         panel.set_ylabel(f"Share of {labels[found.process]} events")
-    if not shown:
+    if shown:
+        legend_above(figure, 3)
+    else:
         axes[0].remove()
-    if drawn := figure.axes:
-        figure.legend(*drawn[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     caption = (
         f"{model.label}, first seed, on the test events in which every role is matched, or on all "
         "if none is. The fit pulls wrong jets into the peak too, so a narrower peak than the true "

@@ -11,7 +11,8 @@ FEWEST_FOR_A_VIOLIN = 10
 
 
 def draw(study: StudyResults) -> dict[str, Drawn]:
-    figure, axes = panels(1, len(study.orderings), size=(6.0, 4.4), sharey=True)
+    most = max(len(study.best_models(ordering=ordering)) for ordering in study.orderings)
+    figure, axes = panels(1, len(study.orderings), size=(max(6.0, 0.55 * most), 4.8), sharey=True)
     for panel, ordering in zip(axes.flat, study.orderings, strict=True):
         labels = []
         for position, model in enumerate(study.best_models(ordering=ordering)):
@@ -28,8 +29,8 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
     axes[0, 0].set_ylabel("Validation AUC")
     caption = (
         "A point for each trial, with their number in brackets; a model without a search shows "
-        "its one configuration. The black line marks the best, and its band the uncertainty from "
-        "the validation events, which all trials share."
+        "its one configuration, and each is at its smallest α. The black line marks the best, and "
+        "its band the uncertainty from the validation events, which all trials share."
     )
     title = numbered(study.reproduces == "lbn", 5, "All runs of the hyperparameter searches")
     return {"search": Drawn(figure, title, caption)}

@@ -12,8 +12,8 @@ from decayflow.analysis.results import Configuration
 from decayflow.files import atomic, write_json
 
 # Okabe and Ito's colours and two of Tol's, which stay apart in common colour blindness.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
-COLOURS += ["#882255", "#332288"]
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999999"]
+COLOURS += ["#332288"]
 LINES = ["-", "--", "-.", ":"]
 MARKERS = ["o", "s", "^", "D"]
 INPUT_TITLES = {
@@ -69,6 +69,15 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
 
 
+def legend_above(figure: Figure, columns: int) -> None:
+    """One for all panels, with each label once."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+
+
 def wrapped_panels(count: int, most_columns: int, **options: Any) -> tuple[Figure, list[Any]]:
     """`count` axes, in rows of as equal a length as may be."""
     rows = -(-count // most_columns)
@@ -101,7 +110,10 @@ def cycled(options: list[str], index: int) -> str:
 
 def model_style(model: Configuration) -> dict[str, Any]:
     """A colour for each experiment and a line for each kind of input, in every figure."""
-    colour = cycled(COLOURS, list(model.study.labels).index(model.experiment))
+    others = [name for name in model.study.labels if name != "transformer"]
+    colour = (
+        cycled(COLOURS, others.index(model.experiment)) if model.experiment in others else "black"
+    )
     return {"color": colour, "linestyle": LINES[INPUTS.index(model.inputs)]}
 
 

@@ -12,6 +12,7 @@ from decayflow.figures.style import (
     ORDERING_TITLES,
     Drawn,
     cycled,
+    legend_above,
     model_style,
     safe,
     wrapped_panels,
@@ -38,16 +39,13 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
         panel.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))
         panel.xaxis.set_minor_formatter(NullFormatter())
-    lines = {
-        line.get_label(): line for panel in axes for line in panel.get_legend_handles_labels()[0]
-    }
-    figure.legend(lines.values(), lines, loc="outside upper center", ncols=2 + min(len(axes), 3))
+    if any(map(published_auc, models)):
+        axes[-1].plot([], [], "*", ms=12, color="0.4", label="The paper's Table 1")
+    legend_above(figure, 2 + min(len(axes), 3))
     caption = (
         "Each model keeps the settings, epochs and α that were chosen with all training events, "
         f"and each smaller set is part of the larger ones. {BAND_NOTE}"
     )
-    if any(map(published_auc, models)):
-        caption += " A star is the paper's Table 1, for the model of its colour."
     return {"auc_against_training_size": Drawn(figure, "AUC against training-set size", caption)}
 
 
