@@ -71,11 +71,11 @@ def panels(
 
 def legend_above(figure: Figure, columns: int) -> None:
     """One for all panels, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+    figure.legend(list(entries.values()), list(entries), loc="outside upper center", ncols=columns)
 
 
 def wrapped_panels(count: int, most_columns: int, **options: Any) -> tuple[Figure, list[Any]]:
