@@ -3,6 +3,7 @@ import pytest
 import vector
 
 from decayflow.analysis.combinations import Combinations, content, correlations, slot_groups
+from decayflow.analysis.resonances import resemblance
 
 SLOTS = ["b_lep", "lep", "nu", "b_had", "q1", "q2", "b1", "b2"]
 TREE = "[t -> b_lep (W -> lep nu)] [t -> b_had (W -> q1 q2)] [H -> b1 b2]"
@@ -49,3 +50,13 @@ def test_slots_without_a_role_form_groups_of_their_own():
     assert slot_groups(merged) == [("t(b_lep)", [0, 1]), ("H", [2, 3]), ("met", [4])]
     by_pt = {"view": "pt", "slots": ["jet1", "jet2", "lepton1"]}
     assert slot_groups(by_pt) == [("jet1", [0]), ("jet2", [1]), ("lepton1", [2])]
+
+
+def test_a_planted_resonance_ranks_first_and_even_weights_rank_last():
+    exact, diluted = np.ones((2, 8, 3))
+    exact[:, 0] = [0, 0, 0, 0, 0, 0, 7, 7]
+    diluted[:, 2] = [0, 0, 0, 0, 0, 2, 6, 2]
+    # Worst seed, best seed, the median pair, rank and pairs. 0.5 + 0.2 of the second is b1 + b2.
+    assert resemblance([exact, diluted], (6, 7))[:2] == [70, 100]
+    assert resemblance([exact, diluted], (6, 7))[3:] == [1, 28]
+    assert resemblance([np.ones((8, 3))], (0, 1)) == [25, 25, 25, 28, 28]

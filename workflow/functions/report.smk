@@ -7,6 +7,7 @@ TABLES = {
     "performance": ["auc", "comparisons", "settings", "cutflow"],
     "papers": ["claims", "paper_table_1"],
     "transformer": ["gains", "assignments"],
+    "resonances": ["resonances"],
     "sensitivity": ["significance"],
 }
 TITLES = {name: CONFIG.studies[name].title or name for name in [*SCANS, *CONFIG.run]}
@@ -17,7 +18,11 @@ def report_inputs(wildcards):
     for study in CONFIG.run:
         files.append(f"{RESULTS}/{study}/datasets/pt.parquet")
         about = CONFIG.studies[study]
-        applies = {"papers": about.reproduces, "transformer": about.trains("transformer")}
+        applies = {
+            "papers": about.reproduces,
+            "transformer": about.trains("transformer"),
+            "resonances": about.trains("lbn", ordering="gen"),
+        }
         for family, names in TABLES.items():
             if applies.get(family, True):
                 files.append(captions(study, family))

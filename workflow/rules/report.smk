@@ -13,7 +13,7 @@ rule report:
         f"{RESULTS}/summary.txt",
 
 
-for family in ("performance", "papers", "transformer"):
+for family in ("performance", "papers", "transformer", "resonances"):
 
     rule:
         name:

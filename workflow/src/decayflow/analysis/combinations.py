@@ -24,13 +24,17 @@ def inspected_lbn(study: StudyResults) -> Configuration:
     return best_of([one for one in found if study.reproduces and one.experiment == "lbn"] or found)
 
 
+def signal_trees(metadata: dict[str, Any]) -> DecayTrees:
+    signal = next(process for process in metadata["processes"].values() if process["signal"])
+    return DecayTrees(signal["trees"])
+
+
 def slot_groups(metadata: dict[str, Any]) -> list[Group]:
     """Slots by parent in generator order, and otherwise each by itself."""
     slots: list[str] = metadata["slots"]
     parents = {slot: slot for slot in slots}
     if metadata["view"] == "gen":
-        signal = next(process for process in metadata["processes"].values() if process["signal"])
-        groups = DecayTrees(signal["trees"]).groups
+        groups = signal_trees(metadata).groups
         names = [name for name, _ in groups]
         for name, roles in groups:
             # Two parents of one name are told apart by their first products.

@@ -120,8 +120,11 @@ class Comparison(Strict):
     luminosity_fb: Positive = 300
     background_uncertainty: Annotated[NonNegative, Field(lt=1)] = 0.1
 
-    def trains(self, model: str) -> bool:
-        return any(experiment.model == model for experiment in self.models.values())
+    def trains(self, model: str, ordering: str | None = None) -> bool:
+        return any(
+            experiment.model == model and ordering in (None, *experiment.ordering)
+            for experiment in self.models.values()
+        )
 
     def settings_of(self, name: str, inputs: str, ordering: str) -> dict[str, Any]:
         """A variant's settings as written, on top of those that it starts from."""

@@ -12,7 +12,7 @@ from decayflow.files import read_json
 from decayflow.tables import read_metadata
 
 # What a reader wants first; the rest follow in the order given, and these close a section.
-FIRST = ("auc", "roc", "gains", "paper_table_1", "claims")
+FIRST = ("auc", "roc", "gains", "paper_table_1", "claims", "resonances")
 LAST = ("comparisons", "significance", "settings", "cutflow")
 
 
