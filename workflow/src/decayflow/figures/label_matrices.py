@@ -3,12 +3,16 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from decayflow.analysis.results import StudyResults
 from decayflow.analysis.statistics import Array
 from decayflow.figures.matrices import colours_of, draw_matrix
-from decayflow.figures.style import COLOURS, SYMBOLS, Drawn, numbered, panels, process_labels
+from decayflow.figures.style import COLOURS, SYMBOLS, Drawn, numbered, panels, process_labels, safe
 from decayflow.physics.decay_tree import DecayTrees, Leaf, Node, leaves
 
 LABEL_COLOURS = "cividis_r"
@@ -26,6 +30,14 @@ def by_kind(trees: DecayTrees, matrix: ArrayLike) -> tuple[list[str], Array]:
     return roles, np.asarray(matrix, dtype=float)[np.ix_(order, order)]
 
 
+def label_scale(figure: Figure, axes: Any, classes: int) -> None:
+    scale = ScalarMappable(Normalize(0, classes - 1), LABEL_COLOURS)
+    ticks = MaxNLocator(integer=True)
+    figure.colorbar(
+        scale, ax=axes, label="Vertices between", ticks=ticks, pad=0.02
+    ).minorticks_off()
+
+
 def draw(study: StudyResults) -> dict[str, Drawn]:
     metadata = study.metadata()
     shown = [
@@ -35,7 +47,7 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
         for index in range(len(texts))
     ]
     side = max(3.4, 0.52 * max(len(trees.roles) for _, trees, _ in shown))
-    figure, axes = panels(2, len(shown), size=(side, 0.85 * side))
+    figure, axes = panels(2, len(shown), size=(side + 0.3, 0.85 * side))
     for (above, below), (label, trees, index) in zip(axes.T, shown, strict=True):
         tree = trees.trees[index]
         _draw_branch(above, tree, [leaf.role for leaf in leaves(tree)], 0, _depth(tree))
@@ -45,6 +57,7 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
         roles, matrix = by_kind(trees, trees.label_matrices[index])
         colours = colours_of(matrix, LABEL_COLOURS, 0, metadata["edge_classes"] - 1)
         draw_matrix(below, matrix, colours, roles, roles)
+    label_scale(figure, axes[1], metadata["edge_classes"])
     caption = (
         "Each label counts the vertices (dots) on the path between two objects; the leftmost is "
         "the collision. The matrices are derived from the decay trees in the configuration."
@@ -69,7 +82,7 @@ def _draw_branch(
     for child, (x, y) in zip(node.products, ends, strict=True):
         axes.plot([depth, depth + 0.3, x], [height, y, y], color="0.3", lw=1.2)
         if not isinstance(child, Leaf):
-            name = SYMBOLS.get(child.name, child.name)
+            name = safe(SYMBOLS.get(child.name, child.name))
             axes.text(depth + 0.62, y - 0.05, name, ha="center", va="bottom", color=COLOURS[0])
     axes.plot(depth, height, "o", color=COLOURS[1], ms=7, zorder=3)
     return depth, height

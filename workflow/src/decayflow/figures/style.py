@@ -1,5 +1,6 @@
 """The one look of all figures, and how they are saved."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -87,6 +88,11 @@ def wrapped_panels(count: int, most_columns: int, **options: Any) -> tuple[Figur
     return figure, list(axes.flat[:count])
 
 
+def _with_clear_primes(formula: re.Match[str]) -> str:
+    """The font's prime is raised already, and mathtext would shrink and raise it out of sight."""
+    return re.sub(r"(?<=\b[A-Za-z])'", r"{\\prime}", formula[0])
+
+
 def safe(text: str) -> str:
     """A user's label: as mathtext if that parses, and otherwise letter for letter."""
     if "$" in text:
@@ -94,6 +100,8 @@ def safe(text: str) -> str:
             MathTextParser("path").parse(text)
         except (ValueError, RecursionError):
             text = text.replace("$", r"\$")
+        else:
+            text = re.sub(r"(?<!\\)\$.*?(?<!\\)\$", _with_clear_primes, text)
     # A legend drops an entry that starts with an underscore.
     return f" {text}" if text.startswith("_") else text
 
