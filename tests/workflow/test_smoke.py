@@ -119,3 +119,14 @@ def test_predict_repeats_the_scores_of_the_training(smoke, model):
         assert (jets.nunique(axis=1) == 4).all()
         assert jets.stack().str.fullmatch("jet[1-8]").all()
         assert set(scored.lep) == {"lepton1"}
+
+
+def test_each_resonance_of_the_signal_is_looked_for_in_the_lbn(smoke):
+    table = pd.read_csv(smoke.results / "lbn/tables/resonances.csv")
+    assert "".join(name[0] for name in table.Resonance[::2]) == "tWtWH"
+    assert list(table.Sets[::2]) == [56, 28, 56, 28, 28]
+
+
+def test_estimate_survives_a_process_that_no_stored_event_passes(smoke):
+    rare = {"run": ["lbn"], "studies": {"lbn": {"selection": {"jets": {"pt": 3000}}}}}
+    assert smoke.run("estimate", overlay=rare).count("which selects none") == 2

@@ -1,3 +1,3 @@
 """From a MadGraph card to trained classifiers and figures."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

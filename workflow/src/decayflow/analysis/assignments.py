@@ -8,9 +8,9 @@ import numpy as np
 from decayflow.analysis.mass_fit import MassFit
 from decayflow.analysis.results import Configuration
 from decayflow.analysis.statistics import Array
-from decayflow.events.objects import B_JET, JET, JET_ROLES
+from decayflow.events.objects import B_JET, JET
 from decayflow.models.transformer.grammar import LOST
-from decayflow.physics.decay_tree import DecayTrees
+from decayflow.physics.decay_tree import JET_ROLES, DecayTrees
 from decayflow.physics.matching import invert
 from decayflow.physics.neutrino import solve_neutrino
 

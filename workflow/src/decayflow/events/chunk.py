@@ -74,10 +74,17 @@ def to_arrow(events: ak.Array) -> pa.Table:
     return ak.to_arrow_table(ak.to_packed(events), extensionarray=False, list_to32=True)
 
 
+def mean_cross_section(estimates: list[tuple[float | None, int]]) -> float | None:
+    """Of (cross section, generated events) pairs; None if one of them states none."""
+    if not all(sigma for sigma, _ in estimates):
+        return None
+    return sum((sigma or 0) * n for sigma, n in estimates) / sum(n for _, n in estimates)
+
+
 def write_chunk(path: Path, batches: Iterable[Batch], provenance: dict[str, Any]) -> None:
     """Store batches one at a time, so that memory does not grow with their number."""
     counts = CutFlow()
-    sigma_times_events: float | None = 0.0
+    sigmas = []
     with atomic(path) as partial:
         writer = None
         for batch in batches:
@@ -85,14 +92,11 @@ def write_chunk(path: Path, batches: Iterable[Batch], provenance: dict[str, Any]
             writer = writer or pq.ParquetWriter(partial, table.schema, compression="zstd")
             writer.write_table(table)
             counts += batch.counts
-            if batch.cross_section_pb is None or sigma_times_events is None:
-                sigma_times_events = None
-            else:
-                sigma_times_events += batch.cross_section_pb * batch.counts.generated.events
+            sigmas.append((batch.cross_section_pb, batch.counts.generated.events))
         assert writer is not None, "every reader refuses an empty file"
         metadata = {
             "counts": counts.to_json(),
-            "cross_section_pb": sigma_times_events and sigma_times_events / counts.generated.events,
+            "cross_section_pb": mean_cross_section(sigmas),
             "provenance": provenance,
         }
         writer.add_key_value_metadata(encode_metadata("chunk", metadata))

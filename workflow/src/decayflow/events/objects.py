@@ -8,12 +8,11 @@ import awkward as ak
 import numpy as np
 
 from decayflow.events.chunk import flat
-from decayflow.physics.decay_tree import DecayTrees
+from decayflow.physics.decay_tree import JET_ROLES, DecayTrees
 from decayflow.physics.kinematics import COMPONENTS, from_detector, separations, take
 from decayflow.physics.truth import Array
 
 EMPTY, LEPTON, B_JET, JET, MISSING = range(5)
-JET_ROLES = ("bjet", "light_jet")
 # The roles that each kind of object may take.
 ROLES_OF = {
     "lepton": ("lepton",),

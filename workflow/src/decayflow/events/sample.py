@@ -9,7 +9,7 @@ import numpy as np
 
 from decayflow.config.recipe import Recipe
 from decayflow.errors import InputError
-from decayflow.events.chunk import Batch
+from decayflow.events.chunk import Batch, mean_cross_section
 from decayflow.events.cutflow import CutFlow
 from decayflow.events.file_kinds import blaming
 from decayflow.events.identity import scramble
@@ -85,8 +85,7 @@ def _select_part(path: Path, batches: Iterable[Batch], recipe: Recipe, watch: Wa
         if batch.counts.steps:
             sigmas.append((batch.cross_section_pb, batch.counts.generated.events))
     part.flow = before + after
-    if all(sigma for sigma, _ in sigmas):
-        part.cross_section_pb = sum((s or 0) * n for s, n in sigmas) / before.generated.events
+    part.cross_section_pb = mean_cross_section(sigmas)
     return part
 
 

@@ -9,8 +9,8 @@ from decayflow.config.recipe import JET_OBJECTS, ObjectCuts, Recipe, Selection
 from decayflow.errors import InputError
 from decayflow.events.chunk import flat, no_objects
 from decayflow.events.cutflow import CutFlow
-from decayflow.events.objects import JET_ROLES, Objects, allowed_roles
-from decayflow.physics.decay_tree import DecayTrees
+from decayflow.events.objects import Objects, allowed_roles
+from decayflow.physics.decay_tree import JET_ROLES, DecayTrees
 from decayflow.physics.matching import nearest_roles, unambiguous
 from decayflow.physics.truth import Array, find_roles
 

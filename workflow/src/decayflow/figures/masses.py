@@ -14,7 +14,6 @@ from decayflow.analysis.assignments import (
 from decayflow.analysis.mass_fit import masses
 from decayflow.analysis.results import StudyResults, best_of
 from decayflow.analysis.statistics import Array
-from decayflow.events.objects import JET_ROLES
 from decayflow.figures.histograms import even_edges, shape
 from decayflow.figures.style import (
     COLOURS,
@@ -26,7 +25,7 @@ from decayflow.figures.style import (
     wrapped_panels,
 )
 from decayflow.models.transformer.grammar import measured_roles
-from decayflow.physics.decay_tree import DecayTrees, leaves, resonances
+from decayflow.physics.decay_tree import JET_ROLES, DecayTrees, leaves, resonances
 
 Resonance = tuple[str, tuple[int, ...]]  # Its name and its roles.
 

@@ -15,7 +15,7 @@ from decayflow.generation import odds
 from decayflow.generation.fates import HARD_PROCESS, PASSED, SHOWER
 from decayflow.generation.odds import LEAST_ODDS, Particles
 from decayflow.generation.pythia_record import view
-from decayflow.physics.decay_tree import DecayTrees
+from decayflow.physics.decay_tree import JET_ROLES, DecayTrees
 from decayflow.physics.truth import Array, find_roles, hard_process
 
 DECISION_SCALE = 10.0
@@ -168,7 +168,7 @@ def _tree_quarks(trees: DecayTrees | None, pid: Array, parent: Array) -> list[in
     roles = trees and find_roles(trees, tuple(np.abs(pid).tolist()), tuple(parent.tolist()))
     if not trees or not roles:
         return []
-    return [roles[1][role] for role in trees.roles_seen_as("bjet", "light_jet")]
+    return [roles[1][role] for role in trees.roles_seen_as(*JET_ROLES)]
 
 
 @lru_cache(maxsize=65_536)

@@ -1,6 +1,8 @@
 """A saved network as ONNX, with its preprocessing inside."""
 
 import json
+import logging
+import warnings
 from pathlib import Path
 
 import torch
@@ -29,15 +31,18 @@ def export_onnx(model_path: str | Path, onnx_path: str | Path, trust: str | None
     if not isinstance(model, SavedNetwork):
         raise InputError(f"{model_path}: only networks export to ONNX; XGBoost reads this file")
     events = torch.export.Dim("events")
+    # The exporter warns of its own internals, and of torchvision's absence.
+    logging.getLogger("torch.onnx._internal.exporter._registration").setLevel(logging.ERROR)
     try:
-        program = torch.onnx.export(
-            _Scorer(model.network).eval(),
-            model.network.example(3),
-            input_names=["p4", "kind", "variables"],
-            output_names=["score"],
-            dynamic_shapes=[{0: events}] * 3,
-            verbose=False,
-        )
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                _Scorer(model.network).eval(),
+                model.network.example(3),
+                input_names=["p4", "kind", "variables"],
+                output_names=["score"],
+                dynamic_shapes=[{0: events}] * 3,
+                verbose=False,
+            )
     except torch.onnx.OnnxExporterError as error:
         reason = str(error.__cause__ or error).strip().splitlines()[0]
         raise InputError(f"{model_path}: torch cannot export this model: {reason}") from None

@@ -1,4 +1,4 @@
-"""The table of models: each one's folder and settings. Standard library only."""
+"""The table of models: each one's folder, settings and dataset. Standard library only."""
 
 import re
 from typing import Any
@@ -37,6 +37,11 @@ def model_folder(model: str) -> str:
 
 def settings_class(model: str) -> type:
     return SETTINGS.get(model_folder(model), OwnSettings)
+
+
+def view_of(inputs: str, ordering: str) -> str:
+    """The dataset that a model reads."""
+    return "all_jets" if inputs == "all_jets" else ordering
 
 
 def make_settings(model: str, given: dict[str, Any]) -> Any:

@@ -24,6 +24,7 @@ LEAF_KINDS = {
     "j": ("light_jet", {1, 2, 3, 4, 5, 21}),
     "tau": ("light_jet", {15}),
 }
+JET_ROLES = ("bjet", "light_jet")
 CLOSING = {"[": "]", "(": ")"}
 
 
