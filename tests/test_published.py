@@ -36,6 +36,9 @@ def test_the_readmes_table_is_that_of_the_published_metrics():
             means = (
                 finals.query(README_ROWS[row[0]]).groupby("configuration").mean(numeric_only=True)
             )
+            assert means.empty == (not row[column]), (study, row[0])
+            if means.empty:
+                continue
             auc = means.auc[means.validation_auc.idxmax()]
             assert rounds_to(auc, ESTIMATE.match(row[column])[1]), (study, row[0], auc)
 
@@ -70,3 +73,11 @@ def test_the_manuals_links_lead_to_files():
     ]
     assert len(links) > 50
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_manuals_overlaps_are_the_published_ones():
+    table = pd.read_csv(PUBLISHED / "lbn/tables/resonances.csv")
+    published = [(row[2], row[3], row[5], row[6]) for row in table.to_numpy()]
+    text = (ROOT / "docs/results.md").read_text("utf-8")
+    quoted = re.findall(r"(\d+) to (\d+) % \| (\d+) of (\d+)", text)
+    assert sorted(tuple(map(int, row)) for row in quoted) == sorted(published)

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from decayflow.figures.histograms import even_edges
 from decayflow.figures.style import safe
 
 
@@ -14,3 +16,9 @@ from decayflow.figures.style import safe
 )
 def test_only_a_symbols_prime_is_redrawn(label, drawn):
     assert safe(label) == drawn
+
+
+def test_a_symmetric_quantity_gets_a_symmetric_range_and_no_other_does():
+    values = np.random.default_rng(0).normal(size=5000)
+    assert even_edges(values)[0] == -even_edges(values)[-1]
+    assert -1 < even_edges(values + 2.5)[0] < 0

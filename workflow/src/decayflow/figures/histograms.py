@@ -18,6 +18,9 @@ def even_edges(values: Array, limits: tuple[float, float] | None = None) -> Arra
     """As many bins as the sample can fill, over all but its outermost per cent."""
     finite = values[np.isfinite(values)]
     low, high = limits or (np.quantile(finite, [0.002, 0.99]) if finite.size else (0, 1))
+    # A lopsided range would make a symmetric quantity, such as η, look skewed.
+    if not limits and 0 < high / 2 < -low < 2 * high:
+        low, high = -max(high, -low), max(high, -low)
     bins = int(np.clip(math.sqrt(len(values)) * 0.7, 6, 40))
     return np.linspace(low, high if high > low else low + 1, bins + 1)
 

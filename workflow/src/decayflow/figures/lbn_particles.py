@@ -23,6 +23,7 @@ from decayflow.figures.histograms import HISTOGRAM_NOTE, compare_processes, even
 from decayflow.figures.style import Drawn, numbered, panels, process_labels
 
 AXES = {"m": "$m$ [a.u.]", "pt": r"$p_\mathrm{T}$ [a.u.]", "eta": r"$\eta$"}
+MAP_AXES = AXES | {"m": "$m$ / its median", "pt": r"$p_\mathrm{T}$ / its median"}
 RANKED_EVENTS = 20_000
 # Pairs grow with the square of the outputs, of which other boost modes have hundreds.
 MOST_PAIRED = 32
@@ -70,6 +71,9 @@ class Particles:
     def maps(self, quantity: str) -> tuple[Array, Array, Array]:
         """Bin edges, and the shares in per cent (bins, outputs) of signal and of background."""
         values, is_signal = self.values[quantity], self.events["label"] == 1
+        if quantity != "eta":
+            # Each combination has units of its own.
+            values = values / np.median(values, axis=0).clip(1e-30)
         edges = even_edges(values)
         signal, background = (
             np.array(
@@ -83,13 +87,14 @@ class Particles:
 def draw(study: StudyResults) -> dict[str, Drawn]:
     particles = Particles(study)
     units = "Weights scale the momenta, so the units are arbitrary."
+    scaled = "Medians are over all events, and the outer bins hold the overflow."
     named = "Titles name the inputs that hold most of the weight."
     drawings = {
         "lbn_masses": (
             8,
             _masses(particles),
             "Masses of all combined particles",
-            f"Each column is normalised to 100 %. {units}",
+            f"Each column is normalised to 100 %. {scaled}",
         ),
         "lbn_distributions": (
             9,
@@ -102,7 +107,7 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
             10,
             _differences(particles),
             "Differences in the rest frames",
-            f"Signal minus background, each normalised to 100 % per column. {units}",
+            f"Signal minus background, each normalised to 100 % per column. {scaled}",
         ),
         "lbn_opening_angles": (
             11,
@@ -122,7 +127,7 @@ def draw(study: StudyResults) -> dict[str, Drawn]:
 
 def _draw_map(axes: Any, quantity: str, edges: Array, values: Array, **colours: Any) -> Any:
     mesh = axes.pcolormesh(np.arange(values.shape[1] + 1) - 0.5, edges, values, **colours)
-    axes.set(xlabel="Combination", ylabel=AXES[quantity])
+    axes.set(xlabel="Combination", ylabel=MAP_AXES[quantity])
     axes.minorticks_off()
     axes.tick_params(direction="out", top=False, right=False, length=3, labelsize=9.5)
     axes.xaxis.set_major_locator(MaxNLocator(14, integer=True))

@@ -1,5 +1,6 @@
 """The one look of all figures, and how they are saved."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,19 +71,25 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
 
 
+def _even_columns(count: int, most: int) -> int:
+    """For the fewest rows, of as equal a length as may be."""
+    return math.ceil(count / math.ceil(count / most)) if count else 1
+
+
 def legend_above(figure: Figure, columns: int) -> None:
     """One for all panels, with each label once."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
+    columns = _even_columns(len(entries), columns)
     figure.legend(list(entries.values()), list(entries), loc="outside upper center", ncols=columns)
 
 
 def wrapped_panels(count: int, most_columns: int, **options: Any) -> tuple[Figure, list[Any]]:
-    """`count` axes, in rows of as equal a length as may be."""
-    rows = -(-count // most_columns)
-    figure, axes = panels(rows, -(-count // rows), **options)
+    """A figure of `count` axes, in even rows."""
+    columns = _even_columns(count, most_columns)
+    figure, axes = panels(math.ceil(count / columns), columns, **options)
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
