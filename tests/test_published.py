@@ -22,11 +22,14 @@ def rounds_to(number, text):
     return abs(number - float(text.replace("−", "-"))) <= 0.5 * 10**-decimals
 
 
+def markdown_table(page, start):
+    text = (ROOT / page).read_text("utf-8")
+    header, _, *rows = re.search(rf"(?m)^\| {re.escape(start)} .*\n(\|.*\n)+", text)[0].splitlines()
+    return [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in (header, *rows)]
+
+
 def test_the_readmes_table_is_that_of_the_published_metrics():
-    lines = re.search(r"(?m)^\| Test AUC .*\n(\|.*\n)+", (ROOT / "README.md").read_text("utf-8"))[0]
-    header, _, *rows = (
-        [cell.strip(" *") for cell in line.split("|")[1:-1]] for line in lines.splitlines()
-    )
+    header, *rows = markdown_table("README.md", "Test AUC")
     assert [row[0] for row in rows] == list(README_ROWS)
     for column, title in enumerate(header[1:], start=1):
         study = re.search(r"results/published/(\w+)", title)[1]
@@ -81,3 +84,15 @@ def test_the_manuals_overlaps_are_the_published_ones():
     text = (ROOT / "docs/results.md").read_text("utf-8")
     quoted = re.findall(r"(\d+) to (\d+) % \| (\d+) of (\d+)", text)
     assert sorted(tuple(map(int, row)) for row in quoted) == sorted(published)
+
+
+@pytest.mark.parametrize(("title", "study"), [("2HDM", "decay_2hdm"), ("Z′", "decay_zprime")])
+def test_each_cell_of_the_manuals_table_1_is_the_published_one(title, study):
+    table = pd.read_csv(PUBLISHED / study / "tables/paper_table_1.csv", index_col="Model")
+    columns = ["Paper", "Ours, authors' recipe", "Paper's network size", "Ours, tuned"]
+    columns += ["Extrapolated", "Truth match required"]
+    _, *rows = markdown_table("docs/results.md", f"{title} | Paper")
+    assert [row[0] for row in rows] == list(table.index)
+    for model, *cells in rows:
+        for cell, value in zip(cells, table.loc[model, columns], strict=True):
+            assert rounds_to(value, cell.split()[0]) if cell else pd.isna(value), (model, cell)

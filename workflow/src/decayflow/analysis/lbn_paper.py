@@ -21,7 +21,7 @@ LBN, LOW, HIGH, COMBINED = NETWORKS = [
 ]  # fmt: skip
 RANKINGS = {
     "gen": [(LBN, LOW), (LBN, COMBINED), (LOW, HIGH), (COMBINED, HIGH)],
-    "pt": [(LBN, COMBINED), (COMBINED, HIGH), (HIGH, LOW)],
+    "pt": [(LBN, COMBINED), (LBN, HIGH), (LBN, LOW), (COMBINED, HIGH), (HIGH, LOW)],
 }
 PANELS = {"gen": "Figure 5a", "pt": "Figure 5b"}
 ARCHITECTURES: dict[tuple[str, str], dict[str, tuple[int, ...]]] = {
