@@ -39,5 +39,6 @@ studies:
         alpha: 3
         settings: {width: 32, epochs: 15, batch_size: 64, optimizer: adamw, learning_rate: 3e-3}
       transformer:
+        label: Transformer
         inputs: all_jets
         settings: {batch_size: 64}

@@ -31,5 +31,6 @@ studies:
       bdt:
         inputs: [combined, all_jets]
       transformer:
+        label: Transformer
         inputs: all_jets
         settings: {batch_size: 64}

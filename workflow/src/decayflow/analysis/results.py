@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from decayflow.analysis.metrics import as_scores, read_scores
 from decayflow.analysis.statistics import AUC, Array, Estimate, Scores
-from decayflow.models.settings import view_of
+from decayflow.models.settings import dataset_view
 from decayflow.tables import read_metadata
 
 # The endings that a paper's tables look for in the names of further entries.
@@ -35,7 +35,7 @@ class Configuration:
         self.model: str = first.model
         self.inputs: str = first.inputs
         self.ordering: str = first.ordering
-        self.view = view_of(self.inputs, self.ordering)
+        self.view = dataset_view(self.inputs, self.ordering)
         self.stage: str = first.stage
         self.edge_labels: str = first.edge_labels
         self.alpha = float(first.alpha)

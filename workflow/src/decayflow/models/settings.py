@@ -39,7 +39,7 @@ def settings_class(model: str) -> type:
     return SETTINGS.get(model_folder(model), OwnSettings)
 
 
-def view_of(inputs: str, ordering: str) -> str:
+def dataset_view(inputs: str, ordering: str) -> str:
     """The dataset that a model reads."""
     return "all_jets" if inputs == "all_jets" else ordering
 

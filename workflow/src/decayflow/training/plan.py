@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from decayflow.config.experiments import Comparison
-from decayflow.models.settings import make_settings, view_of
+from decayflow.models.settings import dataset_view, make_settings
 from decayflow.training.rates import core_seconds
 
 Training = dict[str, Any]
@@ -41,7 +41,7 @@ def _of_variant(
         "model": experiment.model,
         "inputs": inputs,
         "ordering": ordering,
-        "view": view_of(inputs, ordering),
+        "view": dataset_view(inputs, ordering),
         "alpha": min(experiment.alpha),
         "edge_labels": "decay",
         "train_fraction": 1.0,
