@@ -74,11 +74,12 @@ def to_arrow(events: ak.Array) -> pa.Table:
     return ak.to_arrow_table(ak.to_packed(events), extensionarray=False, list_to32=True)
 
 
-def mean_cross_section(estimates: list[tuple[float | None, int]]) -> float | None:
-    """Of (cross section, generated events) pairs; None if one of them states none."""
-    if not all(sigma for sigma, _ in estimates):
+def mean_cross_section(batches: list[tuple[float | None, CutFlow]]) -> float | None:
+    """By generated events; None if a batch states none. A chunk's later batches have no counts."""
+    counted = [(sigma or 0, counts.generated.events) for sigma, counts in batches if counts.steps]
+    if not all(sigma for sigma, _ in counted):
         return None
-    return sum((sigma or 0) * n for sigma, n in estimates) / sum(n for _, n in estimates)
+    return sum(sigma * n for sigma, n in counted) / sum(n for _, n in counted)
 
 
 def write_chunk(path: Path, batches: Iterable[Batch], provenance: dict[str, Any]) -> None:
@@ -92,7 +93,7 @@ def write_chunk(path: Path, batches: Iterable[Batch], provenance: dict[str, Any]
             writer = writer or pq.ParquetWriter(partial, table.schema, compression="zstd")
             writer.write_table(table)
             counts += batch.counts
-            sigmas.append((batch.cross_section_pb, batch.counts.generated.events))
+            sigmas.append((batch.cross_section_pb, batch.counts))
         assert writer is not None, "every reader refuses an empty file"
         metadata = {
             "counts": counts.to_json(),

@@ -82,8 +82,7 @@ def _select_part(path: Path, batches: Iterable[Batch], recipe: Recipe, watch: Wa
         watch.note(batch.events)
         part.events.append(ak.to_packed(selected))
         before, after = before + batch.counts, after + flow
-        if batch.counts.steps:
-            sigmas.append((batch.cross_section_pb, batch.counts.generated.events))
+        sigmas.append((batch.cross_section_pb, batch.counts))
     part.flow = before + after
     part.cross_section_pb = mean_cross_section(sigmas)
     return part
